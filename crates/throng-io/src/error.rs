@@ -1,0 +1,60 @@
+use std::{
+    fmt::Display,
+    path::{Path, PathBuf},
+};
+
+use thiserror::Error;
+
+/// Why a file could not be read or written.
+#[derive(Clone, Debug, Error, PartialEq)]
+#[error("{}: {cause}", path.display())]
+pub struct FileError {
+    /// The file that was asked for.
+    pub path: PathBuf,
+    /// What went wrong, from the outermost place in the file to the innermost.
+    pub cause: String,
+}
+
+impl FileError {
+    pub(crate) fn new(path: &Path, Fault(cause): Fault) -> Self {
+        Self { path: path.to_owned(), cause: printable(&cause) }
+    }
+}
+
+/// Escapes control characters, so that text from a file stays text in a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    text.chars()
+        .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() })
+        .collect()
+}
+
+/// A cause that does not know its file yet.
+#[derive(Debug)]
+pub(crate) struct Fault(pub String);
+
+pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
+
+impl<E: std::error::Error> From<E> for Fault {
+    fn from(error: E) -> Self {
+        Self(error.to_string())
+    }
+}
+
+/// Returns a formatted [`Fault`].
+macro_rules! fail {
+    ($($message:tt)+) => {
+        return Err($crate::error::Fault(format!($($message)+)))
+    };
+}
+pub(crate) use fail;
+
+pub(crate) trait Within<T> {
+    /// Says where in the file a fault lies.
+    fn within(self, place: impl Display) -> Result<T>;
+}
+
+impl<T, E: Into<Fault>> Within<T> for Result<T, E> {
+    fn within(self, place: impl Display) -> Result<T> {
+        self.map_err(|error| Fault(format!("{place}: {}", error.into().0)))
+    }
+}

@@ -1,0 +1,151 @@
+//! A glTF file's bytes: the GLB wrapper, the JSON, and the buffers and images that it names.
+
+use std::{
+    borrow::Cow,
+    collections::BTreeSet,
+    fs,
+    path::Path,
+    sync::{Mutex, PoisonError},
+};
+
+use data_url::DataUrl;
+use percent_encoding::percent_decode_str;
+
+use super::schema::{Root, item};
+use crate::error::{Fault, Result, Within, fail, printable};
+
+const EXTENSIONS: [&str; 6] = [
+    "EXT_mesh_gpu_instancing",
+    "KHR_lights_punctual",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_unlit",
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+];
+
+/// A parsed file with its buffers.
+pub struct File<'a> {
+    pub root: Root,
+    buffers: Vec<Cow<'a, [u8]>>,
+    folder: &'a Path,
+    warnings: Mutex<BTreeSet<String>>,
+}
+
+impl<'a> File<'a> {
+    pub fn parse(bytes: &'a [u8], folder: &'a Path) -> Result<Self> {
+        let (json, binary) = if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes, None) };
+        let root = parse_json(json)?;
+        let lacking = |name: &&String| !EXTENSIONS.contains(&name.as_str());
+        if let Some(name) = root.extensions_required.iter().find(lacking) {
+            fail!("the file requires the extension {name}, which Throng cannot read");
+        }
+        let mut file = Self { root, buffers: Vec::new(), folder, warnings: Mutex::default() };
+        for name in file.root.extensions_used.iter().filter(lacking) {
+            file.warn(format!("the extension {name} is ignored"));
+        }
+        for (index, buffer) in file.root.buffers.iter().enumerate() {
+            let data = match (&buffer.uri, binary) {
+                (Some(uri), _) => Cow::Owned(file.fetch(uri).within(format_args!("buffer {index}"))?),
+                (None, Some(binary)) if index == 0 => Cow::Borrowed(binary),
+                (None, _) => fail!("buffer {index} has no URI, and the file has no binary chunk for it"),
+            };
+            if data.len() < buffer.byte_length {
+                fail!("buffer {index} is truncated: it has {} of {} bytes", data.len(), buffer.byte_length);
+            }
+            file.buffers.push(data);
+        }
+        Ok(file)
+    }
+
+    pub fn warn(&self, message: impl AsRef<str>) {
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).insert(printable(message.as_ref()));
+    }
+
+    pub fn into_warnings(self) -> Vec<String> {
+        self.warnings.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().collect()
+    }
+
+    /// A buffer view's bytes and stride.
+    pub fn view(&self, index: usize) -> Result<(&[u8], Option<usize>)> {
+        let view = item(&self.root.buffer_views, index, "buffer view")?;
+        let buffer = item(&self.buffers, view.buffer, "buffer")?;
+        match buffer.get(view.byte_offset..).and_then(|rest| rest.get(..view.byte_length)) {
+            Some(bytes) => Ok((bytes, view.byte_stride)),
+            None => fail!("buffer view {index} reaches past the end of buffer {}", view.buffer),
+        }
+    }
+
+    /// The bytes behind a data URI, or behind a path relative to the file.
+    pub fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
+        if let Ok(url) = DataUrl::process(uri) {
+            return Ok(url.decode_to_vec().within("its data URI")?.0);
+        }
+        let relative = percent_decode_str(uri).decode_utf8()?.replace('\\', "/");
+        if relative.starts_with('/') || relative.split('/').next().is_some_and(|first| first.contains(':')) {
+            fail!("{uri:?} is not a relative path, and Throng reads nothing else");
+        }
+        let path = self.folder.join(&relative);
+        let place = format!("cannot read {relative:?}");
+        let inside = fs::canonicalize(&path).within(&place)?.starts_with(fs::canonicalize(self.folder)?);
+        if !inside {
+            fail!("{relative:?} lies outside the file's own folder, and Throng reads nothing there");
+        }
+        read_file(&path).within(place)
+    }
+}
+
+/// Reads an ordinary file: a device or a pipe might never end.
+pub fn read_file(path: &Path) -> Result<Vec<u8>> {
+    if !fs::metadata(path)?.is_file() {
+        fail!("this is not a file");
+    }
+    Ok(fs::read(path)?)
+}
+
+fn parse_json(json: &[u8]) -> Result<Root> {
+    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+    if json.is_empty() {
+        fail!("the file is empty");
+    } else if !json.trim_ascii_start().starts_with(b"{") {
+        fail!("this is neither a GLB file nor glTF's JSON in UTF-8");
+    }
+    let root: Root = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(json))
+        .map_err(|error| {
+            let state = if error.inner().is_eof() { "truncated" } else { "invalid" };
+            Fault(format!("the JSON is {state} at {error}"))
+        })?;
+    match &root.asset {
+        Some(asset) if asset.version.starts_with("2.") => Ok(root),
+        Some(asset) => fail!("this is glTF {}, and Throng reads glTF 2", asset.version),
+        None => fail!("this JSON is not glTF: it has no \"asset\""),
+    }
+}
+
+/// The JSON chunk and the binary chunk.
+fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
+    let word =
+        |bytes: &[u8], at: usize| bytemuck::pod_read_unaligned::<u32>(&bytes[at..at + 4]).to_le() as usize;
+    if bytes.len() < 20 {
+        fail!("the file is truncated within its header");
+    }
+    let (version, length) = (word(bytes, 4), word(bytes, 8));
+    if version != 2 {
+        fail!("this is GLB version {version}, and Throng reads version 2");
+    } else if length > bytes.len() {
+        fail!("the file is truncated: it has {} of {length} bytes", bytes.len());
+    }
+    let mut chunks = Vec::new();
+    let mut rest = bytes.get(12..length).unwrap_or_default();
+    while rest.len() >= 8 && chunks.len() < 2 {
+        let Some((data, after)) = rest[8..].split_at_checked(word(rest, 0)) else {
+            fail!("chunk {} reaches past the end of the file", chunks.len());
+        };
+        chunks.push((&rest[4..8], data));
+        rest = after;
+    }
+    match chunks[..] {
+        [(b"JSON", json), (b"BIN\0", binary)] => Ok((json, Some(binary))),
+        [(b"JSON", json), ..] => Ok((json, None)),
+        _ => fail!("the file does not start with a JSON chunk"),
+    }
+}

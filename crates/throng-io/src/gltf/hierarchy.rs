@@ -1,0 +1,95 @@
+//! The tree of nodes and their transforms.
+
+use glam::{DAffine3, DMat4, DQuat, DVec3};
+
+use super::schema::{Node, Root, item, label};
+use crate::error::{Result, fail};
+
+/// A node's transform relative to its parent.
+#[derive(Clone, Copy, Debug)]
+pub struct Local {
+    pub matrix: Option<DAffine3>,
+    pub translation: DVec3,
+    pub rotation: DQuat,
+    pub scale: DVec3,
+}
+
+impl Local {
+    pub fn of(node: &Node) -> Self {
+        Self {
+            matrix: node.matrix.map(|matrix| DAffine3::from_mat4(DMat4::from_cols_array(&matrix))),
+            translation: node.translation.map_or(DVec3::ZERO, DVec3::from),
+            rotation: node.rotation.map_or(DQuat::IDENTITY, DQuat::from_array),
+            scale: node.scale.map_or(DVec3::ONE, DVec3::from),
+        }
+    }
+
+    pub fn transform(&self) -> DAffine3 {
+        let parts = || {
+            DAffine3::from_scale_rotation_translation(self.scale, self.rotation.normalize(), self.translation)
+        };
+        self.matrix.unwrap_or_else(parts)
+    }
+}
+
+/// Every node's parent and world transform.
+pub struct Hierarchy {
+    parents: Vec<Option<usize>>,
+    pub world: Vec<DAffine3>,
+}
+
+impl Hierarchy {
+    /// Fails unless the nodes form trees with finite transforms.
+    pub fn new(nodes: &[Node]) -> Result<Self> {
+        let name = |index: usize| label("node", index, &nodes[index].name);
+        let mut parents = vec![None; nodes.len()];
+        for (parent, node) in nodes.iter().enumerate() {
+            for &child in &node.children {
+                item(nodes, child, "node")?;
+                if parents[child].replace(parent).is_some() {
+                    fail!("{} is a child twice over; nodes must form trees without cycles", name(child));
+                }
+            }
+        }
+        let roots: Vec<usize> = (0..nodes.len()).filter(|&node| parents[node].is_none()).collect();
+        let mut world = vec![DAffine3::NAN; nodes.len()];
+        for node in descend(nodes, &roots) {
+            let above = parents[node].map_or(DAffine3::IDENTITY, |parent| world[parent]);
+            world[node] = above * Local::of(&nodes[node]).transform();
+            if !world[node].as_affine3a().is_finite() {
+                fail!("{} has a transform that is too large, or a rotation of length zero", name(node));
+            }
+        }
+        if let Some(node) = world.iter().position(DAffine3::is_nan) {
+            fail!("{} lies in or below a cycle of nodes", name(node));
+        }
+        Ok(Self { parents, world })
+    }
+
+    /// The nodes of a scene, each before its children. A file with no scene shows all its nodes.
+    pub fn shown(&self, root: &Root, scene: Option<&[usize]>) -> Result<Vec<usize>> {
+        let all = || (0..root.nodes.len()).filter(|&node| self.parents[node].is_none()).collect();
+        let roots: Vec<usize> = scene.map_or_else(all, <[usize]>::to_vec);
+        roots.iter().try_for_each(|&node| item(&root.nodes, node, "node").map(drop))?;
+        Ok(descend(&root.nodes, &roots))
+    }
+
+    /// A node, then its parent, and so on.
+    pub fn ancestry(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(node), |&node| self.parents[node])
+    }
+}
+
+/// The nodes from `roots` down, depth first. Each comes once, though some exporters list children as roots.
+fn descend(nodes: &[Node], roots: &[usize]) -> Vec<usize> {
+    let mut seen = vec![false; nodes.len()];
+    let mut order = Vec::new();
+    let mut stack: Vec<usize> = roots.iter().rev().copied().collect();
+    while let Some(node) = stack.pop() {
+        if !std::mem::replace(&mut seen[node], true) {
+            order.push(node);
+            stack.extend(nodes[node].children.iter().rev());
+        }
+    }
+    order
+}

@@ -1,0 +1,151 @@
+//! Meshes, in the pose that their default morph weights and their joints' own transforms give them.
+
+use std::collections::HashMap;
+
+use glam::{Affine3A, Mat4, Vec3};
+use throng_scene::{Mesh, MeshData, Model, Part};
+
+use super::{
+    container::File,
+    material::Look,
+    schema::{Primitive, item, label},
+};
+use crate::error::{Result, Within, fail};
+
+const TRIANGLES: u32 = 4;
+const TRIANGLE_STRIP: u32 = 5;
+const TRIANGLE_FAN: u32 = 6;
+
+/// What shapes a mesh besides its own vertices.
+#[derive(Default)]
+pub struct Pose<'a> {
+    /// Overrides the mesh's morph weights.
+    pub weights: Option<&'a [f32]>,
+    /// For each joint, the transform from the mesh's space to the model's.
+    pub joints: Vec<Mat4>,
+}
+
+pub fn read(file: &File, index: usize, pose: &Pose, looks: &HashMap<Option<usize>, Look>) -> Result<Model> {
+    let mesh = item(&file.root.meshes, index, "mesh")?;
+    let read = || -> Result<Model> {
+        let mut parts = Vec::new();
+        for (number, primitive) in mesh.primitives.iter().enumerate() {
+            let look = &looks[&primitive.material];
+            let weights = pose.weights.unwrap_or(&mesh.weights);
+            let mesh = triangles(file, primitive, look, weights, &pose.joints);
+            let mesh = mesh.within(format_args!("primitive {number}"))?;
+            parts.extend(mesh.map(|mesh| Part { mesh, material: look.material.clone() }));
+        }
+        Ok(Model::from_parts(parts)?)
+    };
+    read().within(label("mesh", index, &mesh.name))
+}
+
+/// `None` for a primitive that has no triangles to draw.
+fn triangles(
+    file: &File,
+    primitive: &Primitive,
+    look: &Look,
+    weights: &[f32],
+    joints: &[Mat4],
+) -> Result<Option<Mesh>> {
+    let mode = primitive.mode.unwrap_or(TRIANGLES);
+    if mode < TRIANGLES {
+        file.warn("points and lines are not drawn");
+        return Ok(None);
+    } else if !primitive.attributes.contains_key("POSITION") {
+        file.warn("primitives with no positions are not drawn");
+        return Ok(None);
+    }
+    let mut data = vertices(file, primitive, look)?;
+    let indices = match primitive.indices {
+        Some(accessor) => file.integers(accessor, 1).within("indices")?,
+        None => (0..data.positions.len() as u32).collect(),
+    };
+    data.triangles = match mode {
+        TRIANGLES if indices.len() % 3 != 0 => fail!("{} corners do not make whole triangles", indices.len()),
+        TRIANGLES => indices.as_chunks().0.to_vec(),
+        TRIANGLE_STRIP => {
+            indices.windows(3).enumerate().map(|(i, w)| [w[0], w[1 + i % 2], w[2 - i % 2]]).collect()
+        }
+        TRIANGLE_FAN => indices.windows(2).skip(1).map(|w| [w[0], w[1], indices[0]]).collect(),
+        other => fail!("{other} is not a primitive mode"),
+    };
+    morph(file, primitive, weights, &mut data).within("morph targets")?;
+    if !joints.is_empty() {
+        skin(file, primitive, joints, &mut data).within("skin")?;
+    }
+    Ok(Some(Mesh::new(data)?))
+}
+
+fn vertices(file: &File, primitive: &Primitive, look: &Look) -> Result<MeshData> {
+    fn attribute<T>(
+        primitive: &Primitive,
+        name: &str,
+        read: impl Fn(usize) -> Result<Vec<T>>,
+    ) -> Result<Vec<T>> {
+        primitive.attributes.get(name).map_or(Ok(Vec::new()), |&accessor| read(accessor).within(name))
+    }
+    // Sets that the material does not name are kept in their own place, for materials that override it.
+    let uvs = |slot: usize| {
+        let set = look.uv_sets.get(slot).copied().unwrap_or(slot);
+        attribute(primitive, &format!("TEXCOORD_{set}"), |accessor| file.vectors(accessor))
+    };
+    let mut data = MeshData {
+        positions: attribute(primitive, "POSITION", |accessor| file.vectors(accessor))?,
+        triangles: Vec::new(),
+        normals: attribute(primitive, "NORMAL", |accessor| file.vectors(accessor))?,
+        tangents: attribute(primitive, "TANGENT", |accessor| file.vectors(accessor))?,
+        uvs: [uvs(0)?, uvs(1)?],
+        colors: attribute(primitive, "COLOR_0", |accessor| file.colors(accessor))?,
+    };
+    // Exporters write NaN directions for degenerate triangles. Zero ones are derived from the face.
+    data.normals.iter_mut().filter(|normal| !normal.is_finite()).for_each(|normal| *normal = Vec3::ZERO);
+    data.tangents
+        .iter_mut()
+        .filter(|tangent| !tangent.iter().all(|x| x.is_finite()))
+        .for_each(|t| *t = [0.0; 4]);
+    if data.normals.is_empty() {
+        data.tangents.clear();
+    }
+    Ok(data)
+}
+
+fn morph(file: &File, primitive: &Primitive, weights: &[f32], data: &mut MeshData) -> Result<()> {
+    for (target, &weight) in primitive.targets.iter().zip(weights).filter(|&(_, &weight)| weight != 0.0) {
+        for (name, values) in [("POSITION", &mut data.positions), ("NORMAL", &mut data.normals)] {
+            let Some(&accessor) = target.get(name).filter(|_| !values.is_empty()) else { continue };
+            let offsets: Vec<Vec3> = file.vectors(accessor)?;
+            if offsets.len() != values.len() {
+                fail!("{name} has {} elements for {} vertices", offsets.len(), values.len());
+            }
+            values.iter_mut().zip(offsets).for_each(|(value, offset)| *value += offset * weight);
+        }
+    }
+    Ok(())
+}
+
+fn skin(file: &File, primitive: &Primitive, joints: &[Mat4], data: &mut MeshData) -> Result<()> {
+    let mut blends = vec![Mat4::ZERO; data.positions.len()];
+    for set in 0.. {
+        let attribute = |name| primitive.attributes.get(&format!("{name}_{set}")).copied();
+        let Some((indices, weights)) = attribute("JOINTS").zip(attribute("WEIGHTS")) else { break };
+        let (indices, weights) = (file.integers(indices, 4)?, file.floats(weights, &[4])?.0);
+        if indices.len() != blends.len() * 4 || weights.len() != indices.len() {
+            fail!(
+                "JOINTS_{set} and WEIGHTS_{set} must have one element for each of {} vertices",
+                blends.len()
+            );
+        }
+        for (at, (joint, weight)) in
+            indices.into_iter().zip(weights).enumerate().filter(|(_, pair)| pair.1 != 0.0)
+        {
+            blends[at / 4] += *item(joints, joint as usize, "joint")? * weight;
+        }
+    }
+    data.transform_vertices(|vertex| match blends[vertex].w_axis.w {
+        0.0 => Affine3A::IDENTITY,
+        total => Affine3A::from_mat4(blends[vertex] / total),
+    });
+    Ok(())
+}

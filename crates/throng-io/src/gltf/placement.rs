@@ -1,0 +1,107 @@
+//! Turns nodes into tables of instances.
+
+use std::collections::HashMap;
+
+use glam::{DAffine3, DVec3};
+use throng_scene::{Instance, Instances, table::ColumnKind};
+
+use super::{
+    container::File,
+    hierarchy::Hierarchy,
+    schema::{Attributes, Node, item},
+};
+use crate::error::{Result, Within, fail};
+
+/// Nodes share a set only within a cell of this many metres, in which an `f32` keeps millimetres.
+const CELL: f64 = 16_384.0;
+
+/// The nodes that become one set. The first speaks for all.
+pub struct Group {
+    pub mesh: usize,
+    pub nodes: Vec<usize>,
+}
+
+/// Whether a node gives its mesh a shape of its own.
+pub fn poses(node: &Node) -> bool {
+    node.skin.is_some() || node.weights.is_some()
+}
+
+fn instancing(node: &Node) -> Option<&Attributes> {
+    Some(&node.extensions.instancing.as_ref()?.attributes).filter(|attributes| !attributes.is_empty())
+}
+
+/// Gathers plain nodes by their mesh, in order of first appearance.
+pub fn group(nodes: &[Node], shown: &[usize], hierarchy: &Hierarchy) -> Vec<Group> {
+    let mut groups: Vec<Group> = Vec::new();
+    let mut anchors = HashMap::new();
+    let mut shared = HashMap::new();
+    for &index in shown {
+        let node = &nodes[index];
+        let Some(mesh) = node.mesh else { continue };
+        let mut group = groups.len();
+        if !poses(node) && instancing(node).is_none() {
+            let position = hierarchy.world[index].translation;
+            let anchor: DVec3 = *anchors.entry(mesh).or_insert(position);
+            group = *shared.entry((mesh, ((position - anchor) / CELL).round().as_i64vec3())).or_insert(group);
+        }
+        match groups.get_mut(group) {
+            Some(group) => group.nodes.push(index),
+            None => groups.push(Group { mesh, nodes: vec![index] }),
+        }
+    }
+    groups
+}
+
+/// A group's parent transform and table.
+pub fn read(file: &File, group: &Group, hierarchy: &Hierarchy) -> Result<(DAffine3, Instances)> {
+    let (node, world) = (&file.root.nodes[group.nodes[0]], hierarchy.world[group.nodes[0]]);
+    if let Some(attributes) = instancing(node) {
+        return Ok((world, instanced(file, attributes).within("EXT_mesh_gpu_instancing")?));
+    } else if let [_] = group.nodes[..] {
+        return Ok((world, Instance::default().into()));
+    }
+    let rows = group.nodes.iter().map(|&node| {
+        let DAffine3 { matrix3, translation } = hierarchy.world[node];
+        Instance::from_matrix(
+            DAffine3 { matrix3, translation: translation - world.translation }.as_affine3a(),
+        )
+    });
+    Ok((DAffine3::from_translation(world.translation), rows.collect()))
+}
+
+fn instanced(file: &File, attributes: &Attributes) -> Result<Instances> {
+    let mut counts = Vec::new();
+    for (name, &accessor) in attributes {
+        counts.push((name, item(&file.root.accessors, accessor, "accessor").within(name)?.count));
+    }
+    if let Some((name, count)) = counts.iter().find(|(_, count)| *count != counts[0].1) {
+        fail!("{} has {} elements but {name} has {count}", counts[0].0, counts[0].1);
+    }
+    let mut table = Instances::new();
+    for (name, kind) in [
+        ("TRANSLATION", ColumnKind::Position),
+        ("ROTATION", ColumnKind::Rotation),
+        ("SCALE", ColumnKind::Scale),
+    ] {
+        let Some(&accessor) = attributes.get(name) else { continue };
+        let values = file.floats(accessor, &[kind.width()]).within(name)?.0;
+        let is_uniform =
+            kind == ColumnKind::Scale && values.chunks_exact(3).all(|s| s[0] == s[1] && s[0] == s[2]);
+        table = if is_uniform {
+            table.with(ColumnKind::Size, values.into_iter().step_by(3).collect())
+        } else {
+            table.with(kind, values)
+        };
+    }
+    if let Some(&accessor) = attributes.get("_COLOR_0") {
+        let colors = file.colors(accessor).within("_COLOR_0")?;
+        table = table.with(ColumnKind::Tint, colors.into_iter().flat_map(|[r, g, b, _]| [r, g, b]).collect());
+    }
+    if table.columns().next().is_none() {
+        // Only the application's own attributes: reading one proves its count.
+        let (name, &accessor) = attributes.first_key_value().expect("instanced nodes have attributes");
+        let (values, width) = file.floats(accessor, &[1, 2, 3, 4, 16]).within(name)?;
+        table = table.with(ColumnKind::Position, vec![0.0; values.len() / width * 3]);
+    }
+    Ok(table)
+}

@@ -1,0 +1,171 @@
+use std::{f32::consts::PI, str::FromStr};
+
+use glam::{DQuat, DVec3, EulerRot};
+
+use crate::{Bounds, SceneError, error::require};
+
+/// Where a picture is taken from, and how it is developed. The aspect ratio is the target's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// The eye, in world space.
+    pub position: DVec3,
+    /// Turns the camera from looking along −Z with +Y up.
+    pub rotation: DQuat,
+    /// The lens.
+    pub projection: Projection,
+    /// Multiplies radiance before tone mapping.
+    pub exposure: f32,
+    /// Maps radiance to the display's range.
+    pub tonemap: Tonemap,
+}
+
+/// A camera's lens. Distances are metres along the view direction.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Projection {
+    /// Far things look smaller.
+    Perspective {
+        /// The vertical field of view, in radians.
+        fov_y: f32,
+        /// Nothing nearer is drawn. Must be positive; a small value costs no depth precision.
+        near: f32,
+        /// Nothing farther is drawn. May be infinite.
+        far: f32,
+    },
+    /// Things look the same size at every distance.
+    Orthographic {
+        /// The height of the picture, in metres.
+        height: f32,
+        /// Nothing nearer is drawn.
+        near: f32,
+        /// Nothing farther is drawn.
+        far: f32,
+    },
+}
+
+/// How radiance is brought into the display's range.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Tonemap {
+    /// Values above 1 are clipped.
+    None,
+    /// Khronos PBR Neutral: keeps base colours true and compresses only highlights.
+    #[default]
+    Neutral,
+    /// A filmic curve with more contrast.
+    Aces,
+    /// `x / (1 + luminance)`: soft, with little contrast.
+    Reinhard,
+}
+
+impl FromStr for Tonemap {
+    type Err = SceneError;
+
+    fn from_str(name: &str) -> Result<Self, SceneError> {
+        match name.to_ascii_lowercase().as_str() {
+            "none" => Ok(Self::None),
+            "neutral" => Ok(Self::Neutral),
+            "aces" => Ok(Self::Aces),
+            "reinhard" => Ok(Self::Reinhard),
+            _ => {
+                Err(SceneError::OutOfRange { what: "the tone map", rule: "neutral, aces, reinhard or none" })
+            }
+        }
+    }
+}
+
+impl Projection {
+    /// The nearest and the farthest distance drawn.
+    pub fn depth_range(&self) -> [f32; 2] {
+        let (Self::Perspective { near, far, .. } | Self::Orthographic { near, far, .. }) = *self;
+        [near, far]
+    }
+
+    /// Half the height of the picture, in metres, at a distance.
+    pub fn half_height_at(&self, distance: f64) -> f64 {
+        match *self {
+            Self::Perspective { fov_y, .. } => distance * (f64::from(fov_y) / 2.0).tan(),
+            Self::Orthographic { height, .. } => f64::from(height) / 2.0,
+        }
+    }
+}
+
+const FOV_Y: f32 = PI / 4.0;
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self {
+            position: DVec3::ZERO,
+            rotation: DQuat::IDENTITY,
+            projection: Projection::Perspective { fov_y: FOV_Y, near: 0.01, far: f32::INFINITY },
+            exposure: 1.0,
+            tonemap: Tonemap::default(),
+        }
+    }
+}
+
+impl Camera {
+    /// An upright 45° camera at `eye`. Looking straight down, it has −Z at the top of the picture.
+    pub fn looking_at(eye: impl Into<DVec3>, target: impl Into<DVec3>) -> Self {
+        let position = eye.into();
+        let back = position - target.into();
+        let (yaw, pitch) = (back.x.atan2(back.z), -back.y.atan2(back.x.hypot(back.z)));
+        Self { position, rotation: DQuat::from_euler(EulerRot::YXZ, yaw, pitch, 0.0), ..Self::default() }
+    }
+
+    /// A camera that shows all of `bounds`, from the front (+Z), a little to the right and above, in a
+    /// picture of `aspect` = width / height. It rises over flat scenes and faces thin ones.
+    pub fn framing(bounds: &Bounds, aspect: f64) -> Self {
+        let has_size = !bounds.is_empty() && bounds.half().length() > 0.0;
+        let bounds = if has_size { *bounds } else { Bounds::around(DVec3::ZERO, DVec3::ONE) };
+        let half = bounds.half();
+        let back = if half.y < 0.2 * half.x.min(half.z) {
+            DVec3::new(0.35, 0.75, 1.0)
+        } else if half.z < 0.2 * half.x.min(half.y) {
+            DVec3::new(0.12, 0.1, 1.0)
+        } else if half.x < 0.2 * half.y.min(half.z) {
+            DVec3::new(1.0, 0.25, 0.3)
+        } else {
+            DVec3::new(0.55, 0.4, 1.0)
+        };
+        let mut camera = Self::looking_at(back, DVec3::ZERO);
+        let corners = bounds.corners().map(|corner| camera.rotation.inverse() * (corner - bounds.center()));
+        // Slides each pair of opposite side planes in until both touch a corner.
+        let fit = |axis: usize, slope: f64| {
+            let reach =
+                |side: f64| corners.iter().map(|c| side * c[axis] + slope * c.z).fold(f64::MIN, f64::max);
+            ((reach(1.0) - reach(-1.0)) / 2.0, (reach(1.0) + reach(-1.0)) / (2.0 * slope))
+        };
+        let slope = camera.projection.half_height_at(0.92);
+        let ((x, across), (y, upward)) = (fit(0, slope * aspect), fit(1, slope));
+        camera.position = bounds.center() + camera.rotation * DVec3::new(x, y, across.max(upward));
+        let near = (half.length() * 1e-3) as f32;
+        camera.with_projection(Projection::Perspective { fov_y: FOV_Y, near, far: f32::INFINITY })
+    }
+
+    /// The same camera with another lens.
+    pub fn with_projection(self, projection: Projection) -> Self {
+        Self { projection, ..self }
+    }
+
+    /// The same camera with another tone map.
+    pub fn with_tonemap(self, tonemap: Tonemap) -> Self {
+        Self { tonemap, ..self }
+    }
+
+    /// Checks every field against its range. The renderer does this for each frame.
+    pub fn validate(&self) -> Result<(), SceneError> {
+        require(self.position.is_finite(), "the camera's position", "finite")?;
+        require(self.rotation.length().is_normal(), "the camera's rotation", "a quaternion other than zero")?;
+        require(self.exposure.is_finite() && self.exposure >= 0.0, "exposure", "finite and not negative")?;
+        match self.projection {
+            Projection::Perspective { fov_y, near, far } => {
+                require(fov_y > 0.0 && fov_y < PI, "the field of view", "between 0 and π radians")?;
+                require(near > 0.0 && far > near, "the camera's near distance", "positive and less than far")
+            }
+            Projection::Orthographic { height, near, far } => {
+                require(height.is_normal() && height > 0.0, "the camera's height", "positive and finite")?;
+                require((far - near).is_normal() && far > near, "near and far", "finite, and near the lesser")
+            }
+        }
+    }
+}

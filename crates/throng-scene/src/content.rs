@@ -1,0 +1,28 @@
+//! The two ways in which a renderer tells that it has seen something before.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use twox_hash::XxHash3_128;
+
+/// Equal for things of equal content, in every run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ContentId(u128);
+
+impl ContentId {
+    pub(crate) fn of(pieces: &[&[u8]]) -> Self {
+        let hashes: Vec<u128> = pieces.iter().map(|piece| XxHash3_128::oneshot(piece)).collect();
+        Self(XxHash3_128::oneshot(bytemuck::cast_slice(&hashes)))
+    }
+}
+
+/// A stamp that is replaced when its owner changes. No two changes in a process share one, and the
+/// default stands for "never".
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Revision(u64);
+
+impl Revision {
+    pub(crate) fn next() -> Self {
+        static LAST: AtomicU64 = AtomicU64::new(1);
+        Self(LAST.fetch_add(1, Ordering::Relaxed))
+    }
+}

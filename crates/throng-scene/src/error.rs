@@ -1,0 +1,60 @@
+use thiserror::Error;
+
+/// Why a scene refused something. A refused call changes nothing.
+#[derive(Clone, Debug, Error, PartialEq)]
+#[non_exhaustive]
+pub enum SceneError {
+    /// A row of a table or of a mesh holds a value that cannot be drawn.
+    #[error("row {row}: the {column} {fault}")]
+    BadRow {
+        /// The column or vertex attribute.
+        column: &'static str,
+        /// The first such row, from 0.
+        row: usize,
+        /// What is wrong with it.
+        fault: &'static str,
+    },
+    /// A column is longer or shorter than the others.
+    #[error("the {column} column has {found} rows, not {expected}")]
+    ColumnLength {
+        /// The column or vertex attribute.
+        column: &'static str,
+        /// How many rows it has.
+        found: usize,
+        /// How many it should have.
+        expected: usize,
+    },
+    /// A table was given matrices as well as positions, rotations or scales.
+    #[error("instances are placed by matrices or by position, rotation and scale, not by both")]
+    MixedPlacement,
+    /// A setting is outside its range.
+    #[error("{what} must be {rule}")]
+    OutOfRange {
+        /// The setting.
+        what: &'static str,
+        /// Its range.
+        rule: &'static str,
+    },
+    /// A handle's object was removed, or belongs to another scene.
+    #[error("this {0} was removed, or belongs to another scene")]
+    Stale(&'static str),
+    /// A model cannot be removed while sets show it.
+    #[error("the model is still shown by {0} set(s); remove them first")]
+    ModelInUse(usize),
+}
+
+pub(crate) fn require(holds: bool, what: &'static str, rule: &'static str) -> Result<(), SceneError> {
+    if holds { Ok(()) } else { Err(SceneError::OutOfRange { what, rule }) }
+}
+
+pub(crate) fn require_color(color: glam::Vec3, what: &'static str) -> Result<(), SceneError> {
+    require(color.is_finite() && color.min_element() >= 0.0, what, "finite and not negative")
+}
+
+/// Names the first row of `width` numbers that holds NaN or infinity.
+pub(crate) fn require_finite(values: &[f32], width: usize, column: &'static str) -> Result<(), SceneError> {
+    match values.iter().position(|value| !value.is_finite()) {
+        Some(at) => Err(SceneError::BadRow { column, row: at / width, fault: "is NaN or infinite" }),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,37 @@
+//! Throng's scene model: plain data that needs no GPU and knows no file format.
+//!
+//! A [`Model`] is [`Mesh`]es with [`Material`]s. A set shows a model once for each row of a table of
+//! [`Instances`]. A [`Scene`] holds models, sets and an [`Environment`].
+//!
+//! Conventions are glTF's: metres, right-handed, +Y up, counter-clockwise front faces, linear colour.
+
+mod bounds;
+mod camera;
+mod content;
+mod environment;
+mod error;
+mod extent;
+mod instance;
+mod instances;
+mod material;
+mod mesh;
+mod model;
+mod primitives;
+mod scene;
+mod set;
+pub mod table;
+mod texture;
+
+pub use bounds::Bounds;
+pub use camera::{Camera, Projection, Tonemap};
+pub use content::{ContentId, Revision};
+pub use environment::{Ambient, Environment, Fog, Shadows, Sun};
+pub use error::SceneError;
+pub use instance::Instance;
+pub use instances::{Instances, Matrix, Quaternion, Vector};
+pub use material::{AlphaMode, Material, TextureMap, Wrap};
+pub use mesh::{Mesh, MeshData};
+pub use model::{Model, Part};
+pub use scene::{ModelId, Scene, SceneToken, SetId};
+pub use set::{Set, SetMut};
+pub use texture::{ColorSpace, Texture};

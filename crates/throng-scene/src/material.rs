@@ -1,0 +1,148 @@
+use glam::{Affine2, Vec3, Vec4};
+
+use crate::{
+    SceneError, Texture,
+    error::{require, require_color},
+};
+
+/// glTF's metallic-roughness material. Each factor multiplies its map. The default is matte white.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Material {
+    /// Linear colour and alpha.
+    pub base_color: Vec4,
+    /// From 0 (plastic, wood, stone) to 1 (metal).
+    pub metallic: f32,
+    /// From 0 (mirror) to 1 (matte).
+    pub roughness: f32,
+    /// Radiance that the surface gives off.
+    pub emissive: Vec3,
+    /// Scales the slope of the normal map.
+    pub normal_scale: f32,
+    /// From 0 (the occlusion map has no effect) to 1.
+    pub occlusion_strength: f32,
+    /// What alpha means.
+    pub alpha_mode: AlphaMode,
+    /// Whether the camera sees back faces too. Shadows are always cast by both sides.
+    pub double_sided: bool,
+    /// Shows the base colour as it is, whatever the light.
+    pub unlit: bool,
+    /// Colour and alpha.
+    pub base_color_map: Option<TextureMap>,
+    /// Roughness in green and metalness in blue.
+    pub metallic_roughness_map: Option<TextureMap>,
+    /// Tangent-space normals, +Y up.
+    pub normal_map: Option<TextureMap>,
+    /// How much ambient light arrives, in red.
+    pub occlusion_map: Option<TextureMap>,
+    /// The colour of emission.
+    pub emissive_map: Option<TextureMap>,
+}
+
+/// What a material's alpha means.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum AlphaMode {
+    /// Nothing.
+    #[default]
+    Opaque,
+    /// The surface has holes, in shadows too, where alpha is below this value.
+    Cutout(f32),
+}
+
+/// A texture and how it is laid on a surface.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TextureMap {
+    /// The picture.
+    pub texture: Texture,
+    /// Which of the mesh's texture coordinates to use: 0 or 1.
+    pub uv_set: u8,
+    /// Applied to the coordinates first.
+    pub transform: Affine2,
+    /// What lies beyond the edges, across and down.
+    pub wrap: [Wrap; 2],
+    /// Shows magnified texels as squares instead of blending them.
+    pub pixelated: bool,
+}
+
+/// What a texture shows outside 0..1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Wrap {
+    /// Itself again.
+    #[default]
+    Repeat,
+    /// Its edge.
+    Clamp,
+    /// Itself, mirrored each time.
+    Mirror,
+}
+
+impl From<Texture> for TextureMap {
+    fn from(texture: Texture) -> Self {
+        Self { texture, uv_set: 0, transform: Affine2::IDENTITY, wrap: [Wrap::Repeat; 2], pixelated: false }
+    }
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self {
+            base_color: Vec4::ONE,
+            metallic: 0.0,
+            roughness: 0.8,
+            emissive: Vec3::ZERO,
+            normal_scale: 1.0,
+            occlusion_strength: 1.0,
+            alpha_mode: AlphaMode::Opaque,
+            double_sided: false,
+            unlit: false,
+            base_color_map: None,
+            metallic_roughness_map: None,
+            normal_map: None,
+            occlusion_map: None,
+            emissive_map: None,
+        }
+    }
+}
+
+impl Material {
+    /// A matte material of one linear colour.
+    pub fn color(color: impl Into<Vec3>) -> Self {
+        Self { base_color: color.into().extend(1.0), ..Self::default() }
+    }
+
+    /// The five maps, in the order of their fields.
+    pub fn maps(&self) -> [Option<&TextureMap>; 5] {
+        let Self { base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map, .. } =
+            self;
+        [base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map].map(Option::as_ref)
+    }
+
+    /// Drops every map of `texture`, and says whether there was one.
+    pub(crate) fn unmap(&mut self, texture: &Texture) -> bool {
+        let Self { base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map, .. } =
+            self;
+        [base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map]
+            .map(|slot| slot.take_if(|map| map.texture == *texture).is_some())
+            .contains(&true)
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), SceneError> {
+        require_color(self.base_color.truncate(), "the base colour")?;
+        require_color(self.emissive, "the emissive colour")?;
+        for (what, value) in [
+            ("the base colour's alpha", self.base_color.w),
+            ("metallic", self.metallic),
+            ("roughness", self.roughness),
+            ("the occlusion strength", self.occlusion_strength),
+        ] {
+            require((0.0..=1.0).contains(&value), what, "from 0 to 1")?;
+        }
+        require(self.normal_scale.is_finite(), "the normal scale", "finite")?;
+        if let AlphaMode::Cutout(cutoff) = self.alpha_mode {
+            require(cutoff.is_finite(), "the alpha cut-off", "finite")?;
+        }
+        self.maps().into_iter().flatten().try_for_each(|map| {
+            require(map.uv_set < 2, "a map's UV set", "0 or 1")?;
+            require(map.transform.is_finite(), "a map's transform", "finite")
+        })
+    }
+}

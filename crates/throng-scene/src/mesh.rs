@@ -1,0 +1,155 @@
+use std::{fmt, sync::Arc};
+
+use bytemuck::cast_slice;
+use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec3A};
+
+use crate::{Bounds, ContentId, SceneError, error::require_finite};
+
+/// What a [`Mesh`] is made from. Every attribute is either empty or as long as `positions`.
+#[derive(Clone, Debug, Default)]
+pub struct MeshData {
+    /// One for each vertex.
+    pub positions: Vec<Vec3>,
+    /// Vertex indices, counter-clockwise from the front.
+    pub triangles: Vec<[u32; 3]>,
+    /// Without them, faces are flat.
+    pub normals: Vec<Vec3>,
+    /// Direction and handedness (±1). Without them, normal maps follow the texture coordinates.
+    pub tangents: Vec<[f32; 4]>,
+    /// Two sets of texture coordinates, with (0, 0) at a picture's top left.
+    pub uvs: [Vec<Vec2>; 2],
+    /// Linear colour and alpha.
+    pub colors: Vec<[f32; 4]>,
+}
+
+/// Triangles that have been checked and cannot change. Cloning is cheap, and equal meshes are stored
+/// once on the GPU.
+#[derive(Clone)]
+pub struct Mesh(Arc<Checked>);
+
+struct Checked {
+    data: MeshData,
+    id: ContentId,
+    bounds: Bounds,
+    reach: f32,
+}
+
+impl Mesh {
+    /// Fails on an attribute of the wrong length, a number that is not finite, or an index past the end.
+    pub fn new(data: MeshData) -> Result<Self, SceneError> {
+        let vertices = data.positions.len();
+        let attributes: [(&str, &[f32], usize); 6] = [
+            ("vertex position", cast_slice(&data.positions), 3),
+            ("normal", cast_slice(&data.normals), 3),
+            ("tangent", cast_slice(&data.tangents), 4),
+            ("first UV", cast_slice(&data.uvs[0]), 2),
+            ("second UV", cast_slice(&data.uvs[1]), 2),
+            ("vertex colour", cast_slice(&data.colors), 4),
+        ];
+        for (column, values, width) in attributes {
+            if !values.is_empty() && values.len() != vertices * width {
+                return Err(SceneError::ColumnLength {
+                    column,
+                    found: values.len() / width,
+                    expected: vertices,
+                });
+            }
+            require_finite(values, width, column)?;
+        }
+        if let Some(row) = data.triangles.iter().position(|t| t.iter().any(|&i| i as usize >= vertices)) {
+            return Err(SceneError::BadRow {
+                column: "triangle",
+                row,
+                fault: "names a vertex past the last",
+            });
+        }
+        let mut bytes = attributes.map(|(_, values, _)| cast_slice(values)).to_vec();
+        bytes.push(cast_slice(&data.triangles));
+        let id = ContentId::of(&bytes);
+        let bounds = Bounds::of(data.corners().map(|p| p.as_dvec3()));
+        let reach = data.corners().map(|p| p.as_dvec3().length_squared()).fold(0.0, f64::max).sqrt() as f32;
+        Ok(Self(Arc::new(Checked { data, id, bounds, reach })))
+    }
+
+    /// The vertices and triangles.
+    pub fn data(&self) -> &MeshData {
+        &self.0.data
+    }
+
+    /// Equal for meshes of equal content.
+    pub fn id(&self) -> ContentId {
+        self.0.id
+    }
+
+    /// The least box around the triangles.
+    pub fn bounds(&self) -> Bounds {
+        self.0.bounds
+    }
+
+    /// The greatest distance of any triangle's corner from the origin.
+    pub fn reach(&self) -> f32 {
+        self.0.reach
+    }
+
+    /// A copy that looks as an instance with this transform does: mirroring keeps fronts in front.
+    pub fn transformed(&self, transform: impl Into<Affine3A>) -> Result<Self, SceneError> {
+        let transform = transform.into();
+        if transform == Affine3A::IDENTITY {
+            return Ok(self.clone());
+        }
+        let mut data = self.data().clone();
+        data.transform_vertices(|_| transform);
+        if transform.matrix3.determinant() < 0.0 {
+            data.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        }
+        Self::new(data)
+    }
+
+    /// A copy stretched along each axis.
+    pub fn scaled(&self, scale: impl Into<Vec3>) -> Result<Self, SceneError> {
+        self.transformed(Affine3A::from_scale(scale.into()))
+    }
+
+    /// A copy moved by an offset.
+    pub fn moved(&self, offset: impl Into<Vec3>) -> Result<Self, SceneError> {
+        self.transformed(Affine3A::from_translation(offset.into()))
+    }
+}
+
+impl MeshData {
+    /// Transforms each vertex, with its normal and tangent, by the matrix given for its index.
+    pub fn transform_vertices(&mut self, transform_of: impl Fn(usize) -> Affine3A) {
+        for (index, position) in self.positions.iter_mut().enumerate() {
+            let transform = transform_of(index);
+            *position = transform.transform_point3(*position);
+            let Mat3A { x_axis: x, y_axis: y, z_axis: z } = transform.matrix3;
+            let handedness = if transform.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
+            if let Some(normal) = self.normals.get_mut(index) {
+                // The cofactors, unlike the inverse, exist for flattening transforms too.
+                let turned = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)) * Vec3A::from(*normal);
+                *normal = (turned * handedness).normalize_or_zero().into();
+            }
+            if let Some(tangent) = self.tangents.get_mut(index) {
+                let turned = transform.transform_vector3(Vec3::from_slice(tangent)).normalize_or_zero();
+                *tangent = turned.extend(tangent[3] * handedness).into();
+            }
+        }
+    }
+
+    /// The position of each corner of each triangle.
+    pub(crate) fn corners(&self) -> impl Iterator<Item = Vec3> {
+        self.triangles.as_flattened().iter().map(|&index| self.positions[index as usize])
+    }
+}
+
+impl PartialEq for Mesh {
+    fn eq(&self, other: &Self) -> bool {
+        self.id() == other.id()
+    }
+}
+
+impl fmt::Debug for Mesh {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Mesh({} triangles)", self.data().triangles.len())
+    }
+}

@@ -1,0 +1,217 @@
+use std::sync::{
+    Arc, Weak,
+    atomic::{AtomicU32, Ordering},
+};
+
+use slotmap::{DefaultKey, SlotMap};
+
+use crate::{
+    Bounds, Environment, Instances, Mesh, Model, Revision, SceneError, Set, SetMut, Texture, extent,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+struct Handle {
+    scene: u32,
+    key: DefaultKey,
+}
+
+/// Names a model in one scene. After the model's removal it names nothing, ever.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ModelId(Handle);
+
+/// Names a set in one scene. After the set's removal it names nothing, ever.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SetId(Handle);
+
+/// Lets a renderer recognise a scene, and notice that it has been dropped.
+#[derive(Clone, Debug)]
+pub struct SceneToken(Weak<u32>);
+
+impl SceneToken {
+    /// Whether the scene still exists.
+    pub fn is_alive(&self) -> bool {
+        self.0.strong_count() > 0
+    }
+}
+
+impl PartialEq for SceneToken {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.ptr_eq(&other.0)
+    }
+}
+
+#[derive(Debug)]
+struct ModelSlot {
+    model: Model,
+    revision: Revision,
+    sets: usize,
+}
+
+/// Models, the sets that show them, and their surroundings.
+#[derive(Debug)]
+pub struct Scene {
+    /// Light, background and fog.
+    pub environment: Environment,
+    number: Arc<u32>,
+    models: SlotMap<DefaultKey, ModelSlot>,
+    sets: SlotMap<DefaultKey, Set>,
+    sets_placed: u32,
+    revision: Revision,
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Scene {
+    /// An empty scene in daylight.
+    pub fn new() -> Self {
+        static SCENES: AtomicU32 = AtomicU32::new(0);
+        Self {
+            environment: Environment::default(),
+            number: Arc::new(SCENES.fetch_add(1, Ordering::Relaxed)),
+            models: SlotMap::new(),
+            sets: SlotMap::new(),
+            sets_placed: 0,
+            revision: Revision::next(),
+        }
+    }
+
+    /// Adds a model, or a mesh as a white model. Nothing shows until it is [placed](Self::place).
+    pub fn add_model(&mut self, model: impl Into<Model>) -> ModelId {
+        let key = self.models.insert(ModelSlot { model: model.into(), revision: Revision::next(), sets: 0 });
+        ModelId(self.handle(key))
+    }
+
+    /// Puts another model behind an id, for every set that shows it, and returns the old one.
+    pub fn replace_model(&mut self, id: ModelId, model: impl Into<Model>) -> Result<Model, SceneError> {
+        let slot = self.model_slot(id)?;
+        slot.revision = Revision::next();
+        Ok(std::mem::replace(&mut slot.model, model.into()))
+    }
+
+    /// Removes a model that no set shows. Its meshes and textures leave the GPU with their last user.
+    pub fn remove_model(&mut self, id: ModelId) -> Result<Model, SceneError> {
+        match self.model_slot(id)?.sets {
+            0 => self.models.remove(id.0.key).map(|slot| slot.model).ok_or(SceneError::Stale("model")),
+            sets => Err(SceneError::ModelInUse(sets)),
+        }
+    }
+
+    /// Removes a mesh, and with it every part that shows it, from all models.
+    pub fn remove_mesh(&mut self, mesh: &Mesh) {
+        self.edit_models(|model| model.drop_mesh(mesh));
+    }
+
+    /// Removes a texture from every material, which keeps its plain factors.
+    pub fn remove_texture(&mut self, texture: &Texture) {
+        self.edit_models(|model| model.drop_texture(texture));
+        self.sets.values_mut().for_each(|set| set.drop_texture(texture));
+    }
+
+    /// Makes a set that shows a model once for each row.
+    pub fn place(&mut self, model: ModelId, instances: impl Into<Instances>) -> Result<SetId, SceneError> {
+        let set = Set::new(model, instances.into(), self.sets_placed)?;
+        self.model_slot(model)?.sets += 1;
+        self.sets_placed = self.sets_placed.wrapping_add(1);
+        let key = self.sets.insert(set);
+        Ok(SetId(self.handle(key)))
+    }
+
+    /// Starts editing a set.
+    pub fn edit(&mut self, id: SetId) -> Result<SetMut<'_>, SceneError> {
+        self.set(id)?;
+        self.revision = Revision::next();
+        Ok(SetMut(&mut self.sets[id.0.key]))
+    }
+
+    /// Removes a set with its instances. Its model stays.
+    pub fn remove_set(&mut self, id: SetId) -> Result<(), SceneError> {
+        self.model_slot(self.set(id)?.model())?.sets -= 1;
+        self.sets.remove(id.0.key);
+        Ok(())
+    }
+
+    /// Looks a model up.
+    pub fn model(&self, id: ModelId) -> Result<&Model, SceneError> {
+        Ok(&self.look_up(&self.models, id.0, "model")?.model)
+    }
+
+    /// Changes when the model does.
+    pub fn model_revision(&self, id: ModelId) -> Result<Revision, SceneError> {
+        Ok(self.look_up(&self.models, id.0, "model")?.revision)
+    }
+
+    /// Looks a set up.
+    pub fn set(&self, id: SetId) -> Result<&Set, SceneError> {
+        self.look_up(&self.sets, id.0, "set")
+    }
+
+    /// Every model.
+    pub fn models(&self) -> impl ExactSizeIterator<Item = (ModelId, &Model)> {
+        self.models.iter().map(|(key, slot)| (ModelId(self.handle(key)), &slot.model))
+    }
+
+    /// Every set with its model, in no particular order.
+    pub fn sets(&self) -> impl ExactSizeIterator<Item = (SetId, &Set, &Model)> {
+        self.sets
+            .iter()
+            .map(|(key, set)| (SetId(self.handle(key)), set, &self.models[set.model().0.key].model))
+    }
+
+    /// The number of instances in all sets.
+    pub fn instance_count(&self) -> u64 {
+        self.sets.values().map(|set| set.instances().len() as u64).sum()
+    }
+
+    /// The number of triangles over all instances.
+    pub fn triangle_count(&self) -> u64 {
+        self.sets().map(|(_, set, model)| set.instances().len() as u64 * model.triangles()).sum()
+    }
+
+    /// The least box around every triangle of every instance. This visits each instance.
+    pub fn bounds(&self) -> Bounds {
+        self.sets().fold(Bounds::EMPTY, |bounds, (_, set, model)| extent::grow(bounds, set, model))
+    }
+
+    /// Changes when a model or a set may have.
+    pub fn revision(&self) -> Revision {
+        self.revision
+    }
+
+    /// Stands for this scene without keeping it alive.
+    pub fn token(&self) -> SceneToken {
+        SceneToken(Arc::downgrade(&self.number))
+    }
+
+    fn handle(&self, key: DefaultKey) -> Handle {
+        Handle { scene: *self.number, key }
+    }
+
+    fn look_up<'a, T>(
+        &self,
+        map: &'a SlotMap<DefaultKey, T>,
+        id: Handle,
+        what: &'static str,
+    ) -> Result<&'a T, SceneError> {
+        map.get(id.key).filter(|_| id.scene == *self.number).ok_or(SceneError::Stale(what))
+    }
+
+    /// A model's slot, for a change to the scene.
+    fn model_slot(&mut self, id: ModelId) -> Result<&mut ModelSlot, SceneError> {
+        self.model(id)?;
+        self.revision = Revision::next();
+        Ok(&mut self.models[id.0.key])
+    }
+
+    fn edit_models(&mut self, mut changes: impl FnMut(&mut Model) -> bool) {
+        self.revision = Revision::next();
+        for slot in self.models.values_mut() {
+            if changes(&mut slot.model) {
+                slot.revision = self.revision;
+            }
+        }
+    }
+}
