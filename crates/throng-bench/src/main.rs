@@ -1,2 +1,99 @@
-//! x
-fn main() {}
+//! Times Throng on a benchmark scene, through the public library. `docs/performance.md` has the method.
+
+mod stage;
+mod timing;
+
+use std::{error::Error, path::PathBuf, process::ExitCode, time::Instant};
+
+use clap::Parser;
+use serde_json::json;
+use stage::Stage;
+use throng::{Gpu, Settings, Tier};
+use timing::Bench;
+
+/// Draws a benchmark scene and prints its timings as one line of JSON
+#[derive(Debug, Parser)]
+struct Options {
+    /// A GLB file whose extras hold the settings
+    scene: PathBuf,
+    /// Frames to time
+    #[arg(long, default_value_t = 120, value_parser = clap::value_parser!(u32).range(1..))]
+    frames: u32,
+    /// Save the last timed frame
+    #[arg(long, value_name = "FILE")]
+    png: Option<PathBuf>,
+    /// portable or fast [default: the best that the device has]
+    #[arg(long)]
+    tier: Option<Tier>,
+    /// Turn culling off
+    #[arg(long)]
+    no_cull: bool,
+    /// Draw the finest level of detail everywhere, which is all that Throng does so far
+    #[arg(long)]
+    no_lod: bool,
+    /// Use only the file's own levels of detail; so far, the finest of them
+    #[arg(long, value_parser = ["authored"], conflicts_with = "no_lod")]
+    lod: Option<String>,
+    /// The longest edge, in pixels, that goes to the compute rasteriser [default: by adapter]
+    #[arg(long, value_name = "PIXELS")]
+    compute_limit: Option<f32>,
+}
+
+fn main() -> ExitCode {
+    let start = Instant::now();
+    match run(&Options::parse(), start) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(options: &Options, start: Instant) -> Result<(), Box<dyn Error>> {
+    let (stage, gpu) = rayon::join(|| Stage::load(&options.scene), Gpu::open);
+    let (mut stage, gpu) = (stage?, gpu?);
+    let Options { tier, compute_limit, frames, .. } = *options;
+    let settings = Settings { tier, compute_limit, culling: !options.no_cull, ..Settings::default() };
+    let moments = || (0..frames).map(|frame| f64::from(frame) / 60.0);
+
+    let mut bench = Bench::new(&gpu, settings, stage.size)?;
+    bench.play(&mut stage, [0.0; 3])?;
+    let first_frame = start.elapsed();
+    bench.play(&mut stage, [0.0; 20])?;
+    let timed = bench.play(&mut stage, moments())?;
+    if let Some(path) = &options.png {
+        gpu.read(&bench.target)?.save(path)?;
+    }
+    let tier = bench.renderer.tier();
+    drop(bench);
+
+    // Timestamps slow a frame down, so passes are timed in a run of their own.
+    let mut probe = Bench::new(&gpu, Settings { timing: true, ..settings }, stage.size)?;
+    probe.play(&mut stage, [0.0; 3])?;
+    let passes = probe.play(&mut stage, moments())?.passes;
+
+    let last = timed.last;
+    let report = json!({
+        "scene": options.scene.file_stem().map(|stem| stem.to_string_lossy()),
+        "adapter": gpu.device.adapter_info().name,
+        "tier": tier.to_string(),
+        "frames": frames,
+        "frame_ms": rounded(timed.frame_ms),
+        "cpu_ms": rounded(timed.cpu_ms),
+        "first_frame_s": rounded(first_frame.as_secs_f64()),
+        "gpu_bytes": last.held_bytes,
+        "pass_ms": passes.into_iter().map(|(name, ms)| (name.to_owned(), json!(rounded(ms)))).collect::<serde_json::Map<_, _>>(),
+        "instances": last.instances,
+        "drawn": last.drawn,
+        "triangles": last.triangles,
+        "shadow_triangles": last.shadow_triangles,
+        "rounds": last.rounds,
+    });
+    println!("{report}");
+    Ok(())
+}
+
+fn rounded(value: f64) -> f64 {
+    (value * 1000.0).round() / 1000.0
+}

@@ -1,1 +1,45 @@
-//! x
+//! Throng draws millions of mesh instances with wgpu.
+//!
+//! ```no_run
+//! use throng::prelude::*;
+//!
+//! let mut scene = Scene::new();
+//! let oak = scene.add_model(throng::load_model("oak.glb")?);
+//! let rows = (0..1_000_000).map(|i| Instance::at([(i % 1000) as f32 * 9.0, 0.0, (i / 1000) as f32 * 9.0]));
+//! scene.place(oak, Instances::from_iter(rows))?;
+//! let camera = Camera::looking_at([-20.0, 30.0, -20.0], [60.0, 0.0, 60.0]);
+//! throng::render(&scene, &camera, [1920, 1080])?.save("forest.png")?;
+//! # Ok::<(), throng::Error>(())
+//! ```
+//!
+//! A [`Scene`] is plain data. [`render`] and [`Headless`] turn it into a [`Picture`]; a [`Renderer`] draws it
+//! into a texture, on a device and an encoder that the program owns.
+//!
+//! Conventions are glTF's: metres, right-handed, +Y up, counter-clockwise front faces, linear colour.
+
+mod error;
+mod gpu;
+mod headless;
+
+pub use error::Error;
+pub use glam;
+pub use gpu::Gpu;
+pub use headless::{Headless, render};
+pub use throng_io::{Document, FileCamera, FileError, FileSet, Picture, load, load_model};
+pub use throng_render::{RenderError, Renderer, Sample, Settings, Stats, Tier, View, device_descriptor};
+pub use throng_scene::{
+    AlphaMode, Ambient, Bounds, Camera, ColorSpace, Environment, Fog, Instance, Instances, Material, Matrix,
+    Mesh, MeshData, Model, ModelId, Part, Projection, Quaternion, Scene, SceneError, Set, SetId, SetMut,
+    Shadows, Sun, Texture, TextureMap, Tonemap, Vector, Wrap,
+};
+pub use wgpu;
+
+/// The names that most programs need.
+pub mod prelude {
+    pub use glam::{DAffine3, DVec3, Mat4, Quat, Vec2, Vec3, Vec4};
+
+    pub use crate::{
+        Ambient, Camera, Fog, Instance, Instances, Material, Mesh, Model, Projection, Renderer, Scene,
+        Settings, Shadows, Sun, Tonemap, View,
+    };
+}

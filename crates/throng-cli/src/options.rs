@@ -1,0 +1,113 @@
+//! The command line. Doc comments here are the help text.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, ValueEnum};
+use throng::{Headless, Tier, Tonemap, glam::Vec4};
+
+/// Draws millions of mesh instances
+#[derive(Debug, Parser)]
+#[command(name = "throng", version)]
+pub enum Command {
+    /// Render a glTF or GLB file to a PNG picture
+    Render(Render),
+    /// Describe a file; needs no GPU
+    Info(Info),
+    /// Render a built-in scene to a PNG picture
+    Demo(Demo),
+}
+
+#[derive(Debug, Args)]
+pub struct Render {
+    /// The glTF or GLB file
+    pub input: PathBuf,
+    /// The PNG file to write
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// The moment of the camera's animation, in seconds
+    #[arg(long, value_name = "S", default_value_t = 0.0, value_parser = finite, allow_negative_numbers = true)]
+    pub time: f64,
+    /// One of the file's cameras, by name or by number from 0, or "auto" to frame the whole scene
+    /// [default: the first, if there is one]
+    #[arg(long, value_name = "NAME")]
+    pub camera: Option<String>,
+    #[command(flatten)]
+    pub look: Look,
+}
+
+#[derive(Debug, Args)]
+pub struct Info {
+    /// The glTF or GLB file
+    pub input: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct Demo {
+    /// The scene
+    #[arg(value_enum, default_value_t = DemoName::Valley)]
+    pub name: DemoName,
+    /// The PNG file to write [default: NAME.png, unless that exists]
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub look: Look,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum DemoName {
+    /// Wooded hills around a lake, built from primitives
+    Valley,
+}
+
+/// How a picture is made.
+#[derive(Debug, Args)]
+pub struct Look {
+    /// Width and height in pixels [default: 1920x1080, or the shape that the file's camera asks for]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<[u32; 2]>,
+    /// Samples for each pixel; 1 turns anti-aliasing off
+    #[arg(long, value_name = "N", default_value_t = Headless::SAMPLES, value_parser = clap::value_parser!(u32).range(1..=4096))]
+    pub samples: u32,
+    /// A CSS colour, such as white, '#203040' or transparent
+    #[arg(long, value_name = "COLOR", value_parser = color)]
+    pub background: Option<Vec4>,
+    /// neutral, aces, reinhard or none [default: neutral]
+    #[arg(long, value_name = "NAME")]
+    pub tonemap: Option<Tonemap>,
+    /// Multiplies all light before tone mapping
+    #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = multiplier, allow_negative_numbers = true)]
+    pub exposure: f32,
+    /// portable or fast [default: the best that the device has]
+    #[arg(long)]
+    pub tier: Option<Tier>,
+    /// Draw what cannot be seen, too; the picture is the same
+    #[arg(long)]
+    pub no_cull: bool,
+    /// Draw the finest level of detail everywhere, which is all that Throng does so far
+    #[arg(long)]
+    pub no_lod: bool,
+}
+
+fn finite(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("expected a finite number")
+}
+
+fn multiplier(text: &str) -> Result<f32, &'static str> {
+    Some(finite(text)? as f32)
+        .filter(|factor| (0.0..=1e30).contains(factor))
+        .ok_or("expected a multiplier from 0 to 1e30")
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let side = |text: &str| text.trim().parse().ok().filter(|&side| side > 0);
+    let sides =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or("expected two positive whole numbers, as in 1920x1080")
+}
+
+fn color(text: &str) -> Result<Vec4, csscolorparser::ParseColorError> {
+    Ok(csscolorparser::parse(text)?.clamp().to_linear_rgba().into())
+}

@@ -1,0 +1,53 @@
+//! A buffer whose contents last one frame and whose size follows demand.
+
+use super::upload::Uploader;
+use crate::RenderError;
+
+/// Frames for which a buffer must have been four times too large before it shrinks.
+const PATIENCE: u32 = 120;
+
+#[derive(Debug)]
+pub struct Elastic {
+    label: &'static str,
+    usage: wgpu::BufferUsages,
+    buffer: Option<wgpu::Buffer>,
+    roomy_frames: u32,
+}
+
+impl Elastic {
+    pub fn new(label: &'static str, usage: wgpu::BufferUsages) -> Self {
+        Self { label, usage: usage | wgpu::BufferUsages::COPY_DST, buffer: None, roomy_frames: 0 }
+    }
+
+    /// A buffer of at least `bytes`. Call it once a frame.
+    pub fn fit(&mut self, device: &wgpu::Device, bytes: u64) -> Result<wgpu::Buffer, RenderError> {
+        let wanted = bytes.max(4096).next_power_of_two().min(super::binding_limit(device));
+        if wanted < bytes {
+            return Err(RenderError::Capacity(self.label));
+        }
+        self.roomy_frames = if self.bytes() >= 4 * wanted { self.roomy_frames + 1 } else { 0 };
+        self.buffer.take_if(|buffer| buffer.size() < bytes || self.roomy_frames > PATIENCE);
+        Ok(self.buffer.get_or_insert_with(|| super::buffer(device, self.label, wanted, self.usage)).clone())
+    }
+
+    /// A buffer that starts with `bytes`.
+    pub fn fill(
+        &mut self,
+        device: &wgpu::Device,
+        encoder: &mut wgpu::CommandEncoder,
+        uploader: &mut Uploader,
+        bytes: &[u8],
+    ) -> Result<wgpu::Buffer, RenderError> {
+        let buffer = self.fit(device, bytes.len() as u64)?;
+        uploader.write(encoder, &buffer, 0, &[bytes]);
+        Ok(buffer)
+    }
+
+    pub fn label(&self) -> &'static str {
+        self.label
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.buffer.as_ref().map_or(0, wgpu::Buffer::size)
+    }
+}

@@ -1,0 +1,56 @@
+//! Plumbing between the renderer's own terms and wgpu's.
+
+pub mod bindings;
+pub mod elastic;
+pub mod pipelines;
+pub mod pool;
+pub mod script;
+pub mod shaders;
+pub mod upload;
+pub mod wgsl;
+
+/// A buffer that is not mapped.
+pub fn buffer(device: &wgpu::Device, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some(label),
+        size,
+        usage,
+        mapped_at_creation: false,
+    })
+}
+
+/// A 2D texture of one level, with `[width, height, layers]`.
+pub fn texture(
+    device: &wgpu::Device,
+    label: &str,
+    [width, height, depth_or_array_layers]: [u32; 3],
+    format: wgpu::TextureFormat,
+    usage: wgpu::TextureUsages,
+) -> wgpu::Texture {
+    device.create_texture(&wgpu::TextureDescriptor {
+        label: Some(label),
+        size: wgpu::Extent3d { width, height, depth_or_array_layers },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+    })
+}
+
+/// The memory that some buffers and textures take.
+pub fn bytes_of<'a>(
+    buffers: impl IntoIterator<Item = &'a wgpu::Buffer>,
+    views: impl IntoIterator<Item = &'a wgpu::TextureView>,
+) -> u64 {
+    let textures = views.into_iter().map(wgpu::TextureView::texture);
+    let textures = textures.map(|texture| texture.format().theoretical_memory_footprint(texture.size()));
+    buffers.into_iter().map(wgpu::Buffer::size).chain(textures).sum()
+}
+
+/// The size of the largest storage buffer that can be bound whole.
+pub fn binding_limit(device: &wgpu::Device) -> u64 {
+    let limits = device.limits();
+    limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31)
+}

@@ -1,0 +1,175 @@
+//! Storage that is larger than one binding: pages, each a buffer that grows up to a limit.
+
+use std::{
+    borrow::Cow,
+    ops::Range,
+    sync::mpsc::{Receiver, Sender, channel},
+};
+
+use bytemuck::Pod;
+use range_alloc::RangeAllocator;
+use wgpu::BufferUsages;
+
+use super::{upload::Uploader, wgsl::QUAD};
+use crate::RenderError;
+
+/// Quads in one page of a pool. Dropping the block frees them.
+#[derive(Debug)]
+pub struct Block {
+    pub page: usize,
+    range: Range<u32>,
+    freed: Sender<(usize, Range<u32>)>,
+}
+
+impl Block {
+    /// The first quad.
+    pub fn address(&self) -> u32 {
+        self.range.start
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        // The pool may be gone already.
+        self.freed.send((self.page, self.range.clone())).ok();
+    }
+}
+
+/// Data that waits for its pool's buffers to grow.
+#[derive(Debug, Default)]
+pub struct Writes<'a>(Vec<(usize, u64, Cow<'a, [u8]>)>);
+
+impl<'a> Writes<'a> {
+    /// Writes `bytes` at `offset` quads into a block.
+    pub fn push(&mut self, block: &Block, offset: u32, bytes: impl Into<Cow<'a, [u8]>>) {
+        self.0.push((block.page, u64::from(block.address() + offset) * QUAD as u64, bytes.into()));
+    }
+}
+
+/// The bytes of some values, padded to whole quads.
+pub fn padded<T: Pod>(values: &[T]) -> Vec<u8> {
+    let mut bytes = bytemuck::cast_slice(values).to_vec();
+    bytes.resize(bytes.len().next_multiple_of(QUAD), 0);
+    bytes
+}
+
+#[derive(Debug)]
+struct Page {
+    ranges: RangeAllocator<u32>,
+    buffer: Option<wgpu::Buffer>,
+}
+
+impl Default for Page {
+    fn default() -> Self {
+        Self { ranges: RangeAllocator::new(0..1), buffer: None }
+    }
+}
+
+impl Page {
+    fn quads(&self) -> u32 {
+        self.ranges.initial_range().end
+    }
+}
+
+#[derive(Debug)]
+pub struct Pool {
+    label: &'static str,
+    page_quads: u32,
+    most_pages: usize,
+    pages: Vec<Page>,
+    freed: (Sender<(usize, Range<u32>)>, Receiver<(usize, Range<u32>)>),
+}
+
+impl Pool {
+    pub fn new(label: &'static str, page_bytes: u64, most_pages: usize) -> Self {
+        Self {
+            label,
+            page_quads: (page_bytes / QUAD as u64) as u32,
+            most_pages,
+            pages: Vec::new(),
+            freed: channel(),
+        }
+    }
+
+    /// The size of the largest block.
+    pub fn block_limit(&self) -> u32 {
+        self.page_quads - 1
+    }
+
+    pub fn allocate(&mut self, quads: u32) -> Result<Block, RenderError> {
+        self.reclaim();
+        let quads = quads.max(1);
+        let reused = self
+            .pages
+            .iter_mut()
+            .enumerate()
+            .find_map(|(at, page)| Some((at, page.ranges.allocate_range(quads).ok()?)));
+        let found = reused.or_else(|| self.extend(quads));
+        let (page, range) = found.ok_or(RenderError::Capacity(self.label))?;
+        Ok(Block { page, range, freed: self.freed.0.clone() })
+    }
+
+    fn extend(&mut self, quads: u32) -> Option<(usize, Range<u32>)> {
+        let room = self.page_quads.checked_sub(quads)?;
+        let at = self.pages.iter().position(|page| page.quads() <= room).unwrap_or(self.pages.len());
+        if at == self.pages.len() && at < self.most_pages {
+            self.pages.push(Page::default());
+        }
+        let page = self.pages.get_mut(at)?;
+        page.ranges.grow_to(page.quads() + quads);
+        Some((at, page.ranges.allocate_range(quads).ok()?))
+    }
+
+    fn reclaim(&mut self) {
+        for (page, range) in self.freed.1.try_iter() {
+            self.pages[page].ranges.free_range(range);
+        }
+    }
+
+    /// Sizes the buffers for what has been allocated, drops those that hold nothing, and sends the writes.
+    pub fn commit(
+        &mut self,
+        device: &wgpu::Device,
+        encoder: &mut wgpu::CommandEncoder,
+        uploader: &mut Uploader,
+        writes: Writes,
+    ) {
+        self.reclaim();
+        for page in &mut self.pages {
+            let held = page.buffer.as_ref().map_or(0, |buffer| (buffer.size() / QUAD as u64) as u32);
+            if page.ranges.is_empty() {
+                *page = Page::default();
+            } else if page.quads() > held {
+                // A first buffer fits exactly. One that grows is likely to grow again.
+                let quads = page.quads().max(held + held / 4).min(self.page_quads);
+                if quads > page.quads() {
+                    page.ranges.grow_to(quads);
+                }
+                let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+                let grown = super::buffer(device, self.label, u64::from(quads) * QUAD as u64, usage);
+                if let Some(old) = page.buffer.replace(grown.clone()) {
+                    encoder.copy_buffer_to_buffer(&old, 0, &grown, 0, old.size());
+                }
+            }
+        }
+        for run in writes.0.chunk_by(|a, b| a.0 == b.0 && a.1 + a.2.len() as u64 == b.1) {
+            let (page, offset, _) = run[0];
+            if let Some(buffer) = self.buffer(page) {
+                uploader.write(
+                    encoder,
+                    buffer,
+                    offset,
+                    &run.iter().map(|write| &*write.2).collect::<Vec<_>>(),
+                );
+            }
+        }
+    }
+
+    pub fn buffer(&self, page: usize) -> Option<&wgpu::Buffer> {
+        self.pages.get(page)?.buffer.as_ref()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.pages.iter().flat_map(|page| &page.buffer).map(wgpu::Buffer::size).sum()
+    }
+}

@@ -1,0 +1,275 @@
+//! A frame is first written down as a list of steps. That way its pipelines can be compiled together and
+//! its uniforms uploaded at once, before anything is encoded.
+
+use std::{collections::HashMap, ops::Range};
+
+use glam::UVec2;
+
+use super::{
+    bindings::{BindGroups, Resource, STAGE},
+    pipelines::{Compiled, Pipeline, Pipelines, Program},
+};
+use crate::{
+    RenderError,
+    layout::{GROUPS_ACROSS, Stage},
+    report::Timer,
+};
+
+/// Bytes from one [`Stage`] to the next: a multiple of every device's alignment.
+pub const STAGE_STRIDE: usize = size_of::<Stage>().next_multiple_of(256);
+
+#[derive(Debug)]
+pub enum Work {
+    /// Workgroups across and down, or vertices and instances.
+    Direct(UVec2),
+    /// Arguments in a buffer, at an offset.
+    Indirect(wgpu::Buffer, u64),
+}
+
+impl Work {
+    /// At least this many workgroups, which the shader numbers with `group_number`.
+    pub fn folded(groups: u32) -> Self {
+        Self::Direct(UVec2::new(groups.min(GROUPS_ACROSS), groups.div_ceil(GROUPS_ACROSS)))
+    }
+
+    /// 8×8 workgroups that cover a size.
+    pub fn tiled(size: UVec2) -> Self {
+        Self::Direct((size + 7) / 8)
+    }
+}
+
+#[derive(Debug)]
+pub struct Attachment {
+    pub view: wgpu::TextureView,
+    /// To zero.
+    pub clears: bool,
+}
+
+impl Attachment {
+    fn operations<T: Default>(&self) -> wgpu::Operations<T> {
+        let load = if self.clears { wgpu::LoadOp::Clear(T::default()) } else { wgpu::LoadOp::Load };
+        wgpu::Operations { load, store: wgpu::StoreOp::Store }
+    }
+}
+
+#[derive(Debug)]
+pub struct Call {
+    pub program: Program,
+    /// The corner and the size.
+    pub viewport: [UVec2; 2],
+    pub work: Work,
+}
+
+#[derive(Debug)]
+pub struct RenderPass {
+    pub color: Option<Attachment>,
+    pub depth: Option<Attachment>,
+    pub calls: Vec<Call>,
+}
+
+#[derive(Debug)]
+enum Step {
+    Bind(&'static str, Resource),
+    Stage(u32),
+    Clear(wgpu::Buffer, Range<u64>),
+    Dispatch(&'static str, Program, Work),
+    Render(&'static str, RenderPass),
+}
+
+/// Each dispatch and render pass has a label, by which its time is reported.
+#[derive(Debug, Default)]
+pub struct Script {
+    steps: Vec<Step>,
+    /// The [`Stage`]s, to be bound as [`STAGE`].
+    pub stages: Vec<u8>,
+}
+
+impl Script {
+    pub fn bind(&mut self, name: &'static str, resource: Resource) {
+        self.steps.push(Step::Bind(name, resource));
+    }
+
+    pub fn bind_buffer(&mut self, name: &'static str, buffer: &wgpu::Buffer) {
+        self.bind(name, Resource::Buffer(buffer.clone()));
+    }
+
+    pub fn bind_texture(&mut self, name: &'static str, view: &wgpu::TextureView) {
+        self.bind(name, Resource::Texture(view.clone()));
+    }
+
+    /// Sets the uniform for the steps that follow.
+    pub fn stage(&mut self, stage: &Stage) {
+        self.steps.push(Step::Stage(self.stages.len() as u32));
+        self.stages.extend(bytemuck::bytes_of(stage));
+        self.stages.resize(self.stages.len().next_multiple_of(STAGE_STRIDE), 0);
+    }
+
+    pub fn clear(&mut self, buffer: &wgpu::Buffer, bytes: Range<u64>) {
+        self.steps.push(Step::Clear(buffer.clone(), bytes));
+    }
+
+    pub fn dispatch(&mut self, label: &'static str, program: Program, work: Work) {
+        self.steps.push(Step::Dispatch(label, program, work));
+    }
+
+    pub fn render(&mut self, label: &'static str, pass: RenderPass) {
+        self.steps.push(Step::Render(label, pass));
+    }
+
+    /// The program of each dispatch and draw call.
+    pub fn programs(&self) -> impl Iterator<Item = Program> {
+        self.steps.iter().flat_map(|step| {
+            let (dispatched, calls) = match step {
+                Step::Dispatch(_, program, _) => (Some(*program), &[][..]),
+                Step::Render(_, pass) => (None, &pass.calls[..]),
+                _ => (None, &[][..]),
+            };
+            dispatched.into_iter().chain(calls.iter().map(|call| call.program))
+        })
+    }
+}
+
+/// Encodes scripts, and keeps what they have needed.
+#[derive(Debug, Default)]
+pub struct Player {
+    pipelines: Pipelines,
+    groups: BindGroups,
+}
+
+/// What the steps so far have bound.
+struct Bound<'a> {
+    device: &'a wgpu::Device,
+    resources: HashMap<&'static str, Resource>,
+    stage: [u32; 1],
+}
+
+impl Bound<'_> {
+    fn group<'g>(
+        &self,
+        groups: &'g mut BindGroups,
+        pipeline: &Pipeline,
+    ) -> Result<(&'g wgpu::BindGroup, &[u32]), RenderError> {
+        let resources = pipeline.slots.iter().map(|slot| {
+            let resource = self.resources.get(slot.name.as_str()).cloned();
+            resource.ok_or_else(|| RenderError::Internal(format!("nothing is bound to `{}`", slot.name)))
+        });
+        let group =
+            groups.get(self.device, &pipeline.layout, &pipeline.slots, resources.collect::<Result<_, _>>()?);
+        let has_stage = pipeline.slots.iter().any(|slot| slot.name == STAGE);
+        Ok((group, &self.stage[..usize::from(has_stage)]))
+    }
+}
+
+impl Player {
+    /// `stages` must hold [`Script::stages`].
+    pub fn play(
+        &mut self,
+        device: &wgpu::Device,
+        encoder: &mut wgpu::CommandEncoder,
+        script: Script,
+        stages: wgpu::Buffer,
+        mut timer: Option<&mut Timer>,
+    ) -> Result<(), RenderError> {
+        self.pipelines.warm(device, script.programs())?;
+        let mut bound = Bound { device, resources: [(STAGE, Resource::Buffer(stages))].into(), stage: [0] };
+        // Dispatches share a pass unless each is to be timed.
+        let mut open: Option<wgpu::ComputePass<'static>> = None;
+        for step in script.steps {
+            if timer.is_some() || matches!(step, Step::Clear(..) | Step::Render(..)) {
+                open = None;
+            }
+            match step {
+                Step::Bind(name, resource) => drop(bound.resources.insert(name, resource)),
+                Step::Stage(offset) => bound.stage = [offset],
+                Step::Clear(buffer, bytes) => {
+                    encoder.clear_buffer(&buffer, bytes.start, Some(bytes.end - bytes.start))
+                }
+                Step::Dispatch(label, program, work) => {
+                    let pass = open.get_or_insert_with(|| {
+                        let timestamp_writes = timer.as_mut().and_then(|timer| timer.compute(label));
+                        let descriptor = wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes };
+                        encoder.begin_compute_pass(&descriptor).forget_lifetime()
+                    });
+                    self.dispatch(pass, &bound, &program, work)?;
+                }
+                Step::Render(label, pass) => {
+                    let timestamps = timer.as_mut().and_then(|timer| timer.render(label));
+                    self.render(begin_render_pass(encoder, label, &pass, timestamps), &bound, pass.calls)?;
+                }
+            }
+        }
+        self.groups.end_frame();
+        Ok(())
+    }
+
+    fn dispatch(
+        &mut self,
+        pass: &mut wgpu::ComputePass,
+        bound: &Bound,
+        program: &Program,
+        work: Work,
+    ) -> Result<(), RenderError> {
+        let pipeline = self.pipelines.get(program);
+        if let Compiled::Compute(compiled) = &pipeline.compiled {
+            pass.set_pipeline(compiled);
+        }
+        let (group, offsets) = bound.group(&mut self.groups, pipeline)?;
+        pass.set_bind_group(0, group, offsets);
+        match work {
+            Work::Direct(groups) => pass.dispatch_workgroups(groups.x, groups.y, 1),
+            Work::Indirect(buffer, offset) => pass.dispatch_workgroups_indirect(&buffer, offset),
+        }
+        Ok(())
+    }
+
+    fn render(
+        &mut self,
+        mut pass: wgpu::RenderPass,
+        bound: &Bound,
+        calls: Vec<Call>,
+    ) -> Result<(), RenderError> {
+        for run in calls.chunk_by(|a, b| (a.program, a.viewport) == (b.program, b.viewport)) {
+            let pipeline = self.pipelines.get(&run[0].program);
+            if let Compiled::Render(compiled) = &pipeline.compiled {
+                pass.set_pipeline(compiled);
+            }
+            let (group, offsets) = bound.group(&mut self.groups, pipeline)?;
+            pass.set_bind_group(0, group, offsets);
+            let [corner, size] = run[0].viewport;
+            pass.set_viewport(corner.x as f32, corner.y as f32, size.x as f32, size.y as f32, 0.0, 1.0);
+            pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
+            for call in run {
+                match &call.work {
+                    Work::Direct(counts) => pass.draw(0..counts.x, 0..counts.y),
+                    Work::Indirect(buffer, offset) => pass.draw_indirect(buffer, *offset),
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn begin_render_pass<'e>(
+    encoder: &'e mut wgpu::CommandEncoder,
+    label: &str,
+    pass: &RenderPass,
+    timestamp_writes: Option<wgpu::RenderPassTimestampWrites>,
+) -> wgpu::RenderPass<'e> {
+    let colors = [pass.color.as_ref().map(|color| wgpu::RenderPassColorAttachment {
+        view: &color.view,
+        depth_slice: None,
+        resolve_target: None,
+        ops: color.operations(),
+    })];
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        label: Some(label),
+        color_attachments: &colors[..usize::from(pass.color.is_some())],
+        depth_stencil_attachment: pass.depth.as_ref().map(|depth| wgpu::RenderPassDepthStencilAttachment {
+            view: &depth.view,
+            depth_ops: Some(depth.operations()),
+            stencil_ops: None,
+        }),
+        timestamp_writes,
+        ..Default::default()
+    })
+}

@@ -1,0 +1,326 @@
+//! Every struct and constant that the host and the shaders share. Shaders import them from `package::host`.
+
+use glam::{Mat4, UVec2, UVec4, Vec2, Vec3, Vec4};
+
+use crate::gpu::wgsl::{quads, shared_constants, shared_structs};
+
+shared_constants! {
+    /// An address at which there is nothing.
+    NONE = u32::MAX;
+    /// The width of a dispatch that is folded into rows.
+    GROUPS_ACROSS = 1024;
+
+    /// Rows that share a box, and the threads of a culling workgroup.
+    CHUNK_ROWS = 64;
+    /// A chunk's least corner, greatest corner and stretch.
+    CHUNK_WORDS = 7;
+    /// A cluster has at most 2^this triangles.
+    CLUSTER_LOG2 = 6;
+    /// A cluster is padded to at least 2^this triangles.
+    LEAST_CLUSTER_LOG2 = 4;
+    /// The sizes to which clusters are padded.
+    SIZES = CLUSTER_LOG2 - LEAST_CLUSTER_LOG2 + 1;
+    TASK_CLUSTERS = 8;
+    CLUSTER_QUADS = quads::<Cluster>();
+    MAP_QUADS = quads::<Map>();
+
+    /// Views are the camera, then the sun's cascades.
+    CAMERA = 0;
+    CASCADES = 4;
+    VIEWS = 1 + CASCADES;
+    /// The lens that the camera had when the older pyramid was built.
+    HISTORY = VIEWS;
+    LENS_PLANES = 12;
+    SUBPIXELS_LOG2 = 8;
+    SUBPIXELS = 1 << SUBPIXELS_LOG2;
+    /// The side of a cell of the pyramid's finest level is 2^this pixels.
+    PYRAMID_CELL_LOG2 = 2;
+    PYRAMID_LEVELS = 8;
+
+    /// The hardware pipelines: back faces culled, both sides drawn, cut-out.
+    ONE_SIDED_KIND = 0;
+    TWO_SIDED_KIND = 1;
+    CUTOUT_KIND = 2;
+    KINDS = 3;
+    /// Compute bucket `n` gives each of its entries `16 << n` threads. Hardware buckets follow, by view,
+    /// then kind, then size. Each bucket has the counter of the same number.
+    COMPUTE_BUCKETS = 14;
+    TASKS = COMPUTE_BUCKETS + VIEWS * KINDS * SIZES;
+    RECORDS = TASKS + 1;
+    INSTANCES = RECORDS + 1;
+    TRIANGLES = INSTANCES + 1;
+    SHADOW_TRIANGLES = TRIANGLES + 1;
+    /// Equal to `CHUNK_ROWS`, so that each thread of a workgroup looks after one counter.
+    COUNTERS = SHADOW_TRIANGLES + 1;
+    /// In the counters' buffer: each counter's value when the last commands were prepared,
+    DRAWN_AT = COUNTERS;
+    /// the frame's 64-bit totals of `INSTANCES` and the counters after it,
+    TOTALS_AT = DRAWN_AT + COUNTERS;
+    /// and for each culling workgroup, a bit for each thread whose work waits for the late phase.
+    MARKS_AT = TOTALS_AT + 2 * (COUNTERS - INSTANCES);
+    RASTER_THREADS = 64;
+    /// Triangles in each instance of a hardware draw.
+    DRAW_TRIANGLES = 1024;
+
+    /// In `Record::tint_b_flags`.
+    MIRRORED = 1 << 16;
+    RECEIVES_SHADOWS = 1 << 17;
+    /// In `Cluster::streams`.
+    HAS_UVS = 1;
+    HAS_EXTRAS = 2;
+    /// A packed normal or tangent that the mesh does not have.
+    NO_DIRECTION = 0x8000_8000;
+    /// `Part::flags` holds the kind for the camera, the kind for shadows, two flags, and a bit for each map.
+    SHADOW_KIND_SHIFT = 2;
+    DOUBLE_SIDED = 1 << 4;
+    UNLIT = 1 << 5;
+    MAPS_SHIFT = 8;
+    BASE_COLOR_MAP = 0;
+    METALLIC_ROUGHNESS_MAP = 1;
+    NORMAL_MAP = 2;
+    OCCLUSION_MAP = 3;
+    EMISSIVE_MAP = 4;
+    /// `Map::flags` holds two bits for each axis's wrap mode, three flags, and the number of the last level.
+    WRAP_REPEAT = 0;
+    WRAP_CLAMP = 1;
+    WRAP_MIRROR = 2;
+    SECOND_UVS = 1 << 4;
+    PIXELATED = 1 << 5;
+    SRGB = 1 << 6;
+    LAST_LEVEL_SHIFT = 8;
+
+    TONEMAP_NONE = 0;
+    TONEMAP_NEUTRAL = 1;
+    TONEMAP_ACES = 2;
+    TONEMAP_REINHARD = 3;
+}
+
+const _: () = assert!(COUNTERS == CHUNK_ROWS);
+
+shared_structs! {
+    /// Rows of one set that lie in one page. Columns are given by their first word there, or `NONE`.
+    struct Segment in tables {
+        /// The axes of the set's parent transform.
+        axis_x: Vec3,
+        positions: u32,
+        axis_y: Vec3,
+        rotations: u32,
+        axis_z: Vec3,
+        sizes: u32,
+        tint: Vec3,
+        scales: u32,
+        matrices: u32,
+        tints: u32,
+        /// In a sorted set, the number that each row has in the user's table.
+        order: u32,
+        /// In a sorted set, each chunk's bounds.
+        chunks: u32,
+        first_row: u32,
+        rank: u32,
+        /// Flags for each record.
+        flags: u32,
+    }
+
+    /// Clusters of one model that lie in one page. Most models are one batch.
+    struct Batch in tables {
+        /// The whole model's box.
+        center: Vec3,
+        reach: f32,
+        half: Vec3,
+        /// 1 for the batch by which the model's instances are counted.
+        is_first: u32,
+        tasks: u32,
+        task_count: u32,
+        /// For a batch of one cluster, what its header says; otherwise zero.
+        only_edge: f32,
+        only_area: f32,
+        only_triangles: u32,
+    }
+
+    /// Up to `TASK_CLUSTERS` consecutive clusters of one part.
+    struct Task in tables {
+        cluster: u32,
+        count: u32,
+        part: u32,
+        /// The clusters of the model that come before.
+        ordinal: u32,
+    }
+
+    /// A part's material.
+    struct Part in tables {
+        base_color: Vec4,
+        emissive: Vec3,
+        flags: u32,
+        metallic: f32,
+        roughness: f32,
+        normal_scale: f32,
+        occlusion_strength: f32,
+        cutoff: f32,
+        /// The address of five `Map`s, if the part has any.
+        maps: u32,
+        /// The triangles of the model that come before.
+        first_triangle: u32,
+        spare: u32,
+    }
+
+    /// How a texture is laid on a surface.
+    struct Map in tables {
+        /// The rows of the transform of texture coordinates.
+        u: Vec3,
+        /// The address of the texture's finest `Level`. The coarser ones follow.
+        levels: u32,
+        v: Vec3,
+        flags: u32,
+    }
+
+    /// Where one mip level lies in its atlas.
+    struct Level in tables {
+        /// x, and y in the upper half.
+        corner: u32,
+        layer: u32,
+        width: u32,
+        height: u32,
+    }
+
+    /// A cluster's header. Its data is a word of vertex indices for each triangle, a word for each
+    /// triangle's original number, and then a quad for each vertex in each stream.
+    struct Cluster in geometry {
+        center: Vec3,
+        longest_edge: f32,
+        half: Vec3,
+        largest_area: f32,
+        /// Quads from this header to its data.
+        data: u32,
+        triangles: u32,
+        vertices: u32,
+        streams: u32,
+    }
+
+    /// Rows of a segment that some views may see, with one batch of their model.
+    struct Span {
+        /// The set's origin minus the camera's position, as the sum of two numbers.
+        offset: Vec3,
+        segment: u32,
+        offset_low: Vec3,
+        batch: u32,
+        first_row: u32,
+        end_row: u32,
+        /// The first of the round's workgroups that works on this span.
+        first_group: u32,
+        /// A bit for each view: the camera alone, or any cascades.
+        views: u32,
+    }
+
+    /// An instance that survived culling.
+    struct Record {
+        /// The rows of its transform to the world, with the camera at the origin.
+        x: Vec4,
+        y: Vec4,
+        z: Vec4,
+        segment: u32,
+        /// Its row in the user's table.
+        row: u32,
+        /// Half-precision numbers.
+        tint_rg: u32,
+        tint_b_flags: u32,
+    }
+
+    /// One instance's cluster in one view, or one instance's task.
+    struct Entry {
+        record: u32,
+        cluster: u32,
+        part: u32,
+        /// The view (a task's mask of views), from bit 8 a task's clusters, from bit 16 the depth nudge.
+        info: u32,
+    }
+
+    /// How one view sees the world, with the camera at the origin.
+    struct Lens {
+        clip_from_world: Mat4,
+        /// Nothing matters that is wholly on the negative side of one of these.
+        planes: [Vec4; LENS_PLANES as usize],
+        size: Vec2,
+        /// A cascade's place in the shadow map.
+        corner: UVec2,
+        plane_count: u32,
+        /// 1, or 0 for a parallel projection.
+        perspective: f32,
+        /// Where w is 1.
+        pixels_per_metre: f32,
+        /// The change of clip-space z along the view direction, without its sign.
+        depth_per_metre: f32,
+        /// Scales texture footprints.
+        texture_blur: f32,
+        spare_a: u32,
+        spare_b: UVec2,
+    }
+
+    /// What is constant over a frame.
+    struct Frame {
+        lenses: [Lens; HISTORY as usize + 1],
+        /// Each level's width, height and first cell.
+        pyramid_levels: [UVec4; PYRAMID_LEVELS as usize],
+        /// Along the camera's view direction: where each cascade starts to fade, and where it ends.
+        cascade_fades: Vec4,
+        cascade_ends: Vec4,
+        background: Vec4,
+        forward: Vec3,
+        exposure: f32,
+        to_sun: Vec3,
+        fog_start: f32,
+        sun: Vec3,
+        fog_per_metre: f32,
+        sky: Vec3,
+        /// Clusters whose edges may be longer, in pixels, go to the hardware rasteriser.
+        compute_limit: f32,
+        ground: Vec3,
+        /// The share of depth by which each step of an entry's nudge pushes it back.
+        nudge: f32,
+        size: UVec2,
+        /// Where this frame's pyramid starts, and the last frame's.
+        pyramid_now: u32,
+        pyramid_before: u32,
+        culling: u32,
+        has_history: u32,
+        shadow_side: u32,
+        tonemap: u32,
+        /// The number of an export's sample.
+        sample: u32,
+        encodes_srgb: u32,
+        /// The greatest value that the target holds.
+        white: f32,
+        spare: u32,
+    }
+
+    /// What changes from one pass to the next.
+    struct Stage {
+        /// Where each bucket starts in the lists, four to a quad. The tasks are the last bucket.
+        list_starts: [UVec4; COUNTERS as usize / 4],
+        first_span: u32,
+        end_span: u32,
+        first_group: u32,
+        end_group: u32,
+        /// The number of the first mask that belongs to the cluster pass.
+        cluster_marks: u32,
+        late: u32,
+        ties: u32,
+        /// Whether this is the first round that the camera sees, and whether the last.
+        is_first: u32,
+        is_last: u32,
+        spare_a: u32,
+        spare_b: UVec2,
+    }
+
+    /// The rasterisers' work.
+    struct Commands {
+        dispatch: UVec4,
+        draws: [UVec4; COUNTERS as usize],
+        /// For each bucket: its first entry, its entries, its first workgroup, log2 of its slots per entry.
+        ranges: [UVec4; COUNTERS as usize],
+    }
+}
+
+/// The number of a hardware bucket.
+pub const fn hardware_bucket(view: u32, kind: u32, size: u32) -> u32 {
+    COMPUTE_BUCKETS + (view * KINDS + kind) * SIZES + size
+}

@@ -1,0 +1,153 @@
+//! Rectangles in the layers of one array texture, which grows to hold them.
+
+use std::sync::mpsc::{Receiver, Sender, channel};
+
+use guillotiere::{AllocId, AtlasAllocator, size2};
+use wgpu::TextureUsages;
+
+use crate::{
+    RenderError,
+    gpu::{self, upload::Uploader},
+};
+
+/// Sides are this times a power of two, so that power-of-two pictures fill them with their borders.
+const LEAST_SIDE: u32 = 65;
+/// Beyond this side, an atlas grows by layers for as long as it can.
+const EASY_SIDE: u32 = LEAST_SIDE << 5;
+
+/// A rectangle in an atlas. Dropping it frees the space.
+#[derive(Debug)]
+pub struct Plot {
+    pub corner: [u32; 2],
+    pub layer: u32,
+    id: AllocId,
+    freed: Sender<(u32, AllocId)>,
+}
+
+impl Drop for Plot {
+    fn drop(&mut self) {
+        self.freed.send((self.layer, self.id)).ok();
+    }
+}
+
+/// RGBA pixels, in rows that are padded for copying.
+#[derive(Debug)]
+pub struct Patch {
+    pub size: [u32; 2],
+    pub row_bytes: u32,
+    pub pixels: Vec<u8>,
+}
+
+pub struct Atlas {
+    format: wgpu::TextureFormat,
+    most_side: u32,
+    most_layers: u32,
+    side: u32,
+    layers: Vec<AtlasAllocator>,
+    view: Option<wgpu::TextureView>,
+    waiting: Vec<(wgpu::Origin3d, Patch)>,
+    freed: (Sender<(u32, AllocId)>, Receiver<(u32, AllocId)>),
+}
+
+impl Atlas {
+    pub fn new(format: wgpu::TextureFormat, limits: &wgpu::Limits) -> Self {
+        Self {
+            format,
+            most_side: limits.max_texture_dimension_2d.min(1 << 15),
+            most_layers: limits.max_texture_array_layers,
+            side: LEAST_SIDE,
+            layers: Vec::new(),
+            view: None,
+            waiting: Vec::new(),
+            freed: channel(),
+        }
+    }
+
+    /// The longest side that a patch may have.
+    pub fn patch_limit(&self) -> u32 {
+        self.most_side
+    }
+
+    pub fn insert(&mut self, patch: Patch) -> Result<Plot, RenderError> {
+        self.reclaim();
+        let [width, height] = patch.size;
+        loop {
+            let mut layers = self.layers.iter_mut().zip(0..);
+            let size = size2(width as i32, height as i32);
+            if let Some((found, layer)) =
+                layers.find_map(|(space, layer)| Some((space.allocate(size)?, layer)))
+            {
+                let [x, y] = found.rectangle.min.to_array().map(|value| value as u32);
+                self.waiting.push((wgpu::Origin3d { x, y, z: layer }, patch));
+                return Ok(Plot { corner: [x, y], layer, id: found.id, freed: self.freed.0.clone() });
+            }
+            self.grow(width.max(height))?;
+        }
+    }
+
+    fn grow(&mut self, longest: u32) -> Result<(), RenderError> {
+        let may_add = (self.layers.len() as u32) < self.most_layers && longest <= self.side;
+        let may_widen = self.side < self.most_side;
+        if may_add && (self.layers.is_empty() || self.side >= EASY_SIDE || !may_widen) {
+            self.layers.push(AtlasAllocator::new(size2(self.side as i32, self.side as i32)));
+        } else if may_widen {
+            self.side = (self.side * 2).min(self.most_side);
+            self.layers.iter_mut().for_each(|layer| layer.grow(size2(self.side as i32, self.side as i32)));
+        } else {
+            return Err(RenderError::Capacity("textures"));
+        }
+        Ok(())
+    }
+
+    fn reclaim(&mut self) {
+        for (layer, id) in self.freed.1.try_iter() {
+            self.layers[layer as usize].deallocate(id);
+        }
+    }
+
+    /// Sizes the texture for what has been inserted, and sends the new patches.
+    pub fn commit(
+        &mut self,
+        device: &wgpu::Device,
+        encoder: &mut wgpu::CommandEncoder,
+        uploader: &mut Uploader,
+    ) {
+        self.reclaim();
+        while self.layers.pop_if(|layer| layer.is_empty()).is_some() {}
+        if self.layers.is_empty() {
+            self.side = LEAST_SIDE;
+            self.waiting.clear();
+        }
+        let size = [self.side, self.side, self.layers.len().max(1) as u32];
+        let old = self
+            .view
+            .take_if(|view| [view.texture().width(), view.texture().depth_or_array_layers()] != size[1..]);
+        let view = self.view.get_or_insert_with(|| {
+            let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
+            let dimension = Some(wgpu::TextureViewDimension::D2Array);
+            let texture = gpu::texture(device, "atlas", size, self.format, usage);
+            texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() })
+        });
+        let texture = view.texture();
+        if let Some(old) = old.as_ref().map(wgpu::TextureView::texture) {
+            let (side, layers) = (old.width().min(size[0]), old.depth_or_array_layers().min(size[2]));
+            let kept = wgpu::Extent3d { width: side, height: side, depth_or_array_layers: layers };
+            encoder.copy_texture_to_texture(old.as_image_copy(), texture.as_image_copy(), kept);
+        }
+        for (origin, patch) in self.waiting.drain(..).filter(|(origin, _)| origin.z < size[2]) {
+            let target = wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() };
+            uploader.write_texture(encoder, target, patch.size, patch.row_bytes, &patch.pixels);
+        }
+    }
+
+    /// There is one after the first commit.
+    pub fn view(&self) -> Option<&wgpu::TextureView> {
+        self.view.as_ref()
+    }
+}
+
+impl std::fmt::Debug for Atlas {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "Atlas({0}×{0}×{1})", self.side, self.layers.len())
+    }
+}

@@ -1,0 +1,144 @@
+//! Cuts a mesh into clusters, and packs them as [`Cluster`] describes.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use half::f16;
+use rayon::prelude::*;
+use throng_scene::MeshData;
+
+use super::spatial::kd_order;
+use crate::layout::{CLUSTER_LOG2, CLUSTER_QUADS, Cluster, HAS_EXTRAS, HAS_UVS, NO_DIRECTION};
+
+type Quad = [u32; 4];
+
+/// A cluster whose header does not yet say where its data is.
+pub struct Packed {
+    pub header: Cluster,
+    pub data: Vec<Quad>,
+}
+
+impl Packed {
+    pub fn quads(&self) -> u32 {
+        CLUSTER_QUADS + self.data.len() as u32
+    }
+}
+
+/// All clusters but the last are full.
+pub fn pack(mesh: &MeshData) -> Vec<Packed> {
+    let middles =
+        mesh.triangles.iter().map(|triangle| corners(mesh, triangle).map(|at| at / 3.0).iter().sum());
+    let order = kd_order(middles, 1 << CLUSTER_LOG2);
+    order.par_chunks(1 << CLUSTER_LOG2).map(|triangles| pack_cluster(mesh, triangles)).collect()
+}
+
+/// The bytes of some clusters: all headers, then all data.
+pub fn join(clusters: &[Packed]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut data = clusters.len() as u32 * CLUSTER_QUADS;
+    for cluster in clusters {
+        bytes.extend(bytemuck::bytes_of(&Cluster { data, ..cluster.header }));
+        data += cluster.data.len() as u32;
+        data -= CLUSTER_QUADS;
+    }
+    clusters.iter().for_each(|cluster| bytes.extend(bytemuck::cast_slice::<_, u8>(&cluster.data)));
+    bytes
+}
+
+/// Whether every edge has a twin that runs the other way, so that back faces cannot add to a shadow.
+pub fn is_closed(mesh: &MeshData) -> bool {
+    // Adding zero makes −0 and 0 the same.
+    let hash = |at: &Vec3| {
+        BuildHasherDefault::<DefaultHasher>::new().hash_one((*at + 0.0).to_array().map(f32::to_bits))
+    };
+    let points: Vec<u64> = mesh.positions.par_iter().map(hash).collect();
+    let directed =
+        |from: u32, to: u32| points[from as usize].wrapping_mul(points[to as usize].rotate_left(29));
+    let edges = mesh.triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
+    edges.fold(0u64, |sum, (a, b)| sum.wrapping_add(directed(a, b)).wrapping_sub(directed(b, a))) == 0
+}
+
+fn corners(mesh: &MeshData, triangle: &[u32; 3]) -> [Vec3; 3] {
+    triangle.map(|vertex| mesh.positions[vertex as usize])
+}
+
+fn pack_cluster(mesh: &MeshData, numbers: &[u32]) -> Packed {
+    let triangles = || numbers.iter().map(|&number| &mesh.triangles[number as usize]);
+    let mut vertices: Vec<usize> = triangles().flatten().map(|&vertex| vertex as usize).collect();
+    vertices.sort_unstable();
+    vertices.dedup();
+
+    let local = |vertex: u32| vertices.partition_point(|&other| other < vertex as usize) as u8;
+    let indices: Vec<u32> =
+        triangles().map(|&[a, b, c]| u32::from_le_bytes([local(a), local(b), local(c), 0])).collect();
+    let mut data: Vec<Quad> = [&indices, numbers]
+        .iter()
+        .flat_map(|words| words.chunks(4))
+        .map(|words| std::array::from_fn(|at| words.get(at).copied().unwrap_or(0)))
+        .collect();
+    data.extend(vertices.iter().map(|&vertex| {
+        let [x, y, z] = mesh.positions[vertex].to_array().map(f32::to_bits);
+        [x, y, z, pack_direction(mesh.normals.get(vertex).copied().unwrap_or_default())]
+    }));
+    let mut streams = 0;
+    if mesh.uvs.iter().any(|uvs| !uvs.is_empty()) {
+        streams |= HAS_UVS;
+        let uvs = |vertex: usize| mesh.uvs.each_ref().map(|uvs| uvs.get(vertex).copied().unwrap_or_default());
+        data.extend(vertices.iter().map(|&vertex| bytemuck::cast::<[Vec2; 2], Quad>(uvs(vertex))));
+    }
+    if !mesh.colors.is_empty() || !mesh.tangents.is_empty() {
+        streams |= HAS_EXTRAS;
+        data.extend(vertices.iter().map(|&vertex| pack_extras(mesh, vertex)));
+    }
+
+    let positions = || vertices.iter().map(|&vertex| mesh.positions[vertex]);
+    let (min, max) =
+        (positions().fold(Vec3::INFINITY, Vec3::min), positions().fold(Vec3::NEG_INFINITY, Vec3::max));
+    let most =
+        |measure: fn([Vec3; 3]) -> f32| triangles().map(|t| measure(corners(mesh, t))).fold(0.0, f32::max);
+    let header = Cluster {
+        center: min / 2.0 + max / 2.0,
+        half: max / 2.0 - min / 2.0,
+        longest_edge: most(|[a, b, c]| a.distance(b).max(b.distance(c)).max(c.distance(a))),
+        largest_area: most(|[a, b, c]| (b - a).cross(c - a).length() / 2.0),
+        data: 0,
+        triangles: numbers.len() as u32,
+        vertices: vertices.len() as u32,
+        streams,
+    };
+    Packed { header, data }
+}
+
+fn pack_extras(mesh: &MeshData, vertex: usize) -> Quad {
+    let color = mesh.colors.get(vertex).unwrap_or(&[1.0; 4]);
+    let halves = color.map(|value| f16::from_f32(value.clamp(0.0, f16::MAX.to_f32())).to_bits());
+    let [red_green, blue_alpha] = bytemuck::cast(halves);
+    let [x, y, z, handedness] = mesh.tangents.get(vertex).copied().unwrap_or_default();
+    [red_green, blue_alpha, pack_direction(Vec3::new(x, y, z)), handedness.signum().to_bits()]
+}
+
+/// The octahedral mapping (Meyer and others, 2010), in two signed 16-bit numbers.
+fn pack_direction(direction: Vec3) -> u32 {
+    let Some(unit) = direction.try_normalize() else { return NO_DIRECTION };
+    let on = unit / unit.abs().element_sum();
+    let flat = if on.z >= 0.0 { on.xy() } else { (1.0 - on.yx().abs()) * on.xy().signum() };
+    bytemuck::cast(flat.to_array().map(|value| (value * 32767.0).round() as i16))
+}
+
+#[cfg(test)]
+mod tests {
+    use throng_scene::Mesh;
+
+    use super::*;
+
+    #[test]
+    fn solids_are_closed_and_stop_being_so_with_a_hole() {
+        assert!(!is_closed(Mesh::plane().data()));
+        for mesh in [Mesh::cube(), Mesh::sphere(12), Mesh::cylinder(7), Mesh::cone(9)] {
+            let mut data = mesh.data().clone();
+            assert!(is_closed(&data), "{mesh:?}");
+            data.triangles.remove(5);
+            assert!(!is_closed(&data), "{mesh:?}");
+        }
+    }
+}

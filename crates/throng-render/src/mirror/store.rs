@@ -1,0 +1,233 @@
+//! The GPU memory that all scenes share, with meshes and textures stored once for each content.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::{Arc, Weak},
+};
+
+use rayon::prelude::*;
+use throng_scene::{ColorSpace, ContentId, Mesh, Texture};
+
+use super::{
+    atlas::{Atlas, Patch, Plot},
+    clusters::{self, Packed},
+    mipmaps,
+};
+use crate::{
+    RenderError,
+    gpu::{
+        self,
+        bindings::Resource,
+        pool::{Block, Pool, Writes, padded},
+        script::Script,
+        upload::Uploader,
+    },
+    layout::{Cluster, Level},
+};
+
+/// The most clusters in a piece or a batch, which bounds the work of one row.
+pub const MOST_CLUSTERS: u32 = 1024;
+
+/// Clusters of one mesh that lie together in one page.
+#[derive(Debug)]
+pub struct Piece {
+    pub block: Block,
+    pub clusters: u32,
+    /// The only one that may not be full.
+    pub last: Cluster,
+}
+
+#[derive(Debug)]
+pub struct StoredMesh {
+    pub pieces: Vec<Piece>,
+    pub is_closed: bool,
+}
+
+#[derive(Debug)]
+pub struct StoredTexture {
+    /// A [`Level`] for each plot.
+    pub levels: Block,
+    pub plots: Vec<Plot>,
+}
+
+/// What has been written to each pool since the last commit.
+#[derive(Debug, Default)]
+pub struct Pending<'a> {
+    pub tables: Writes<'a>,
+    pub geometry: Writes<'a>,
+    pub columns: Writes<'a>,
+}
+
+/// Keeps meshes and textures in the store until the models that use them have been built.
+#[derive(Debug, Default)]
+pub struct Loaded {
+    pub meshes: HashMap<ContentId, Arc<StoredMesh>>,
+    pub textures: HashMap<ContentId, Arc<StoredTexture>>,
+}
+
+#[derive(Debug)]
+pub struct Store {
+    pub tables: Pool,
+    pub geometry: Pool,
+    pub columns: Pool,
+    colors: Atlas,
+    data: Atlas,
+    bilinear: wgpu::Sampler,
+    /// Stands in for a pool that holds nothing.
+    blank: wgpu::Buffer,
+    meshes: HashMap<ContentId, Weak<StoredMesh>>,
+    textures: HashMap<ContentId, Weak<StoredTexture>>,
+}
+
+impl Store {
+    pub fn new(device: &wgpu::Device, page_bytes: u64) -> Self {
+        let linear = wgpu::FilterMode::Linear;
+        Self {
+            tables: Pool::new("models and sets", gpu::binding_limit(device), 1),
+            geometry: Pool::new("meshes", page_bytes, usize::MAX),
+            columns: Pool::new("instances", page_bytes, usize::MAX),
+            colors: Atlas::new(wgpu::TextureFormat::Rgba8UnormSrgb, &device.limits()),
+            data: Atlas::new(wgpu::TextureFormat::Rgba8Unorm, &device.limits()),
+            bilinear: device.create_sampler(&wgpu::SamplerDescriptor {
+                mag_filter: linear,
+                min_filter: linear,
+                ..Default::default()
+            }),
+            blank: gpu::buffer(device, "blank", 16, wgpu::BufferUsages::STORAGE),
+            meshes: HashMap::new(),
+            textures: HashMap::new(),
+        }
+    }
+
+    /// Finds or stores each mesh and texture. New ones are prepared side by side.
+    pub fn load<'m>(
+        &mut self,
+        meshes: impl Iterator<Item = &'m Mesh>,
+        textures: impl Iterator<Item = &'m Texture>,
+        pending: &mut Pending,
+    ) -> Result<Loaded, RenderError> {
+        let mut loaded = Loaded::default();
+        let meshes = find(meshes.map(|mesh| (mesh.id(), mesh)), &mut self.meshes, &mut loaded.meshes);
+        let textures =
+            find(textures.map(|texture| (texture.id(), texture)), &mut self.textures, &mut loaded.textures);
+        let limit = self.colors.patch_limit();
+        let (packed, mut patches): (Vec<_>, Vec<_>) = rayon::join(
+            || {
+                meshes
+                    .par_iter()
+                    .map(|mesh| (mesh.id(), clusters::pack(mesh.data()), clusters::is_closed(mesh.data())))
+                    .collect()
+            },
+            || textures.par_iter().map(|texture| (*texture, mipmaps::patches(texture, limit))).collect(),
+        );
+        for (id, clusters, is_closed) in packed {
+            let mesh = Arc::new(StoredMesh { pieces: self.add_pieces(&clusters, pending)?, is_closed });
+            self.meshes.insert(id, Arc::downgrade(&mesh));
+            loaded.meshes.insert(id, mesh);
+        }
+        // Large rectangles pack better when they come first.
+        patches.sort_by_key(|(texture, _)| std::cmp::Reverse(texture.size().into_iter().max()));
+        for (texture, patches) in patches {
+            let stored = Arc::new(self.add_texture(texture.color_space(), patches, pending)?);
+            self.textures.insert(texture.id(), Arc::downgrade(&stored));
+            loaded.textures.insert(texture.id(), stored);
+        }
+        Ok(loaded)
+    }
+
+    fn add_pieces(
+        &mut self,
+        mut clusters: &[Packed],
+        pending: &mut Pending,
+    ) -> Result<Vec<Piece>, RenderError> {
+        let mut pieces = Vec::new();
+        while !clusters.is_empty() {
+            let totals = clusters.iter().take(MOST_CLUSTERS as usize).scan(0, |total, cluster| {
+                *total += cluster.quads();
+                Some(*total)
+            });
+            let fitting = totals.take_while(|&quads| quads <= self.geometry.block_limit()).enumerate().last();
+            let (last, quads) = fitting.ok_or(RenderError::Capacity("meshes"))?;
+            let block = self.geometry.allocate(quads)?;
+            pending.geometry.push(&block, 0, clusters::join(&clusters[..=last]));
+            pieces.push(Piece { block, clusters: last as u32 + 1, last: clusters[last].header });
+            clusters = &clusters[last + 1..];
+        }
+        Ok(pieces)
+    }
+
+    fn add_texture(
+        &mut self,
+        space: ColorSpace,
+        patches: Vec<Patch>,
+        pending: &mut Pending,
+    ) -> Result<StoredTexture, RenderError> {
+        let atlas = if space == ColorSpace::Srgb { &mut self.colors } else { &mut self.data };
+        let (mut levels, mut plots) = (Vec::new(), Vec::new());
+        for patch in patches {
+            let [width, height] = patch.size.map(|side| side - 2);
+            let plot = atlas.insert(patch)?;
+            let [x, y] = plot.corner.map(|border| border + 1);
+            levels.push(Level { corner: x | y << 16, layer: plot.layer, width, height });
+            plots.push(plot);
+        }
+        let block = self.tables.allocate(levels.len() as u32)?;
+        pending.tables.push(&block, 0, padded(&levels));
+        Ok(StoredTexture { levels: block, plots })
+    }
+
+    pub fn commit(
+        &mut self,
+        device: &wgpu::Device,
+        encoder: &mut wgpu::CommandEncoder,
+        uploader: &mut Uploader,
+        pending: Pending,
+    ) {
+        self.tables.commit(device, encoder, uploader, pending.tables);
+        self.geometry.commit(device, encoder, uploader, pending.geometry);
+        self.columns.commit(device, encoder, uploader, pending.columns);
+        self.colors.commit(device, encoder, uploader);
+        self.data.commit(device, encoder, uploader);
+    }
+
+    /// Binds everything that has one page.
+    pub fn bind(&self, script: &mut Script) {
+        script.bind_buffer("tables", self.tables.buffer(0).unwrap_or(&self.blank));
+        script.bind("bilinear", Resource::Sampler(self.bilinear.clone()));
+        for (name, atlas) in [("color_atlas", &self.colors), ("data_atlas", &self.data)] {
+            atlas.view().into_iter().for_each(|view| script.bind_texture(name, view));
+        }
+    }
+
+    pub fn bind_geometry(&self, script: &mut Script, page: usize) {
+        script.bind_buffer("geometry", self.geometry.buffer(page).unwrap_or(&self.blank));
+    }
+
+    pub fn bind_columns(&self, script: &mut Script, page: usize) {
+        script.bind_buffer("columns", self.columns.buffer(page).unwrap_or(&self.blank));
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let atlases = [&self.colors, &self.data].into_iter().flat_map(Atlas::view);
+        self.tables.bytes() + self.geometry.bytes() + self.columns.bytes() + gpu::bytes_of([], atlases)
+    }
+}
+
+/// Moves what is stored already into `found`, and returns the rest, each content once.
+fn find<'a, Source, Stored>(
+    wanted: impl Iterator<Item = (ContentId, &'a Source)>,
+    stored: &mut HashMap<ContentId, Weak<Stored>>,
+    found: &mut HashMap<ContentId, Arc<Stored>>,
+) -> Vec<&'a Source> {
+    let mut missing = BTreeMap::new();
+    for (id, source) in wanted {
+        match stored.get(&id).and_then(Weak::upgrade) {
+            Some(held) => drop(found.insert(id, held)),
+            None => drop(missing.insert(id, source)),
+        }
+    }
+    if stored.len() + missing.len() > stored.capacity() {
+        stored.retain(|_, held| held.strong_count() > 0);
+    }
+    missing.into_values().collect()
+}

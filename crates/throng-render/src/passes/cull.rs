@@ -1,0 +1,48 @@
+//! From spans to the rasterisers' commands: `cull_instances`, `cull_clusters` and `prepare`.
+
+use super::Job;
+use crate::{
+    gpu::{
+        pipelines::Program,
+        script::{Script, Work},
+        shaders::Flags,
+    },
+    layout::{MARKS_AT, Stage, TOTALS_AT},
+    plan::rounds::Round,
+};
+
+const INSTANCES: Program = Program::compute("cull_instances", "main", Flags::empty());
+const CLUSTERS: Program = Program::compute("cull_clusters", "main", Flags::empty());
+const PREPARE: Program = Program::compute("prepare", "main", Flags::empty());
+
+pub fn clear_totals(script: &mut Script, job: Job) {
+    script.clear(&job.lists.counters, u64::from(TOTALS_AT) * 4..u64::from(MARKS_AT) * 4);
+}
+
+/// The early phase starts the lists afresh. The late one adds what the early one deferred and is not hidden.
+pub fn cull(script: &mut Script, job: Job, round: &Round, stage: &Stage) {
+    let is_late = stage.late != 0;
+    if !is_late {
+        script.clear(&job.lists.counters, 0..u64::from(TOTALS_AT) * 4);
+    }
+    for sweep in &round.sweeps {
+        let Some(first_group) = (if is_late { sweep.first_camera_group } else { Some(sweep.groups.start) })
+        else {
+            continue;
+        };
+        let (first_span, end_span, end_group) = (sweep.spans.start, sweep.spans.end, sweep.groups.end);
+        script.stage(&Stage { first_span, end_span, first_group, end_group, ..*stage });
+        job.store.bind_columns(script, sweep.page);
+        script.dispatch("cull instances", INSTANCES, Work::folded(end_group - first_group));
+    }
+    if round.cluster_groups() > 0 {
+        script.stage(stage);
+        script.dispatch("cull clusters", CLUSTERS, Work::folded(round.cluster_groups()));
+    }
+    prepare(script, stage);
+}
+
+pub fn prepare(script: &mut Script, stage: &Stage) {
+    script.stage(stage);
+    script.dispatch("prepare", PREPARE, Work::folded(1));
+}

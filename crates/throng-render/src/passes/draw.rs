@@ -1,0 +1,78 @@
+//! The hardware rasteriser: one indirect draw for each size of cluster, in each view and kind that is in use.
+
+use std::mem::offset_of;
+
+use glam::{UVec2, UVec4};
+
+use super::Job;
+use crate::{
+    gpu::{
+        pipelines::{Drawing, Program},
+        script::{Attachment, Call, RenderPass, Script, Work},
+        shaders::Flags,
+    },
+    layout::*,
+    plan::rounds::Round,
+    view::ID_FORMAT,
+};
+
+pub fn camera(script: &mut Script, job: Job, round: &Round, stage: &Stage) {
+    let Some([ids, depths]) = &job.surfaces.attachments else { return };
+    let is_early = stage.late == 0 && stage.ties == 0;
+    let color = Some(Attachment { view: ids.clone(), clears: is_early });
+    let program = |entry, flags, writes, has_depth| Program {
+        shader: "draw",
+        entry,
+        flags,
+        drawing: Some(Drawing { culls_backs: false, color: Some((ID_FORMAT, writes)), has_depth }),
+    };
+    let viewport = [UVec2::ZERO, job.size()];
+    if stage.ties == 0 {
+        let program = program("camera", job.flags & Flags::EXPORT, wgpu::ColorWrites::ALL, true);
+        let depth = Some(Attachment { view: depths.clone(), clears: is_early && stage.is_first != 0 });
+        let calls = calls(job, round, CAMERA, viewport, program).collect();
+        script.render("hardware raster", RenderPass { color, depth, calls });
+    } else {
+        // This pass reads depth and writes only to the winners, but a render pass needs some attachment.
+        let program = program("ties", job.flags & Flags::RASTERISERS, wgpu::ColorWrites::empty(), false);
+        let calls = calls(job, round, CAMERA, viewport, program).collect();
+        script.render("ties", RenderPass { color, depth: None, calls });
+    }
+}
+
+pub fn shadows(script: &mut Script, job: Job, round: &Round, clears: bool) {
+    let Some(map) = job.shadows.and_then(|maps| maps.texture.clone()) else { return };
+    let drawing = Some(Drawing { culls_backs: false, color: None, has_depth: true });
+    let program = Program { shader: "draw", entry: "shadow", flags: Flags::empty(), drawing };
+    let of_view = |view: u32| {
+        let lens = &job.frame.lenses[view as usize];
+        calls(job, round, view, [lens.corner, lens.size.as_uvec2()], program)
+    };
+    let calls: Vec<_> = (CAMERA + 1..VIEWS).flat_map(of_view).collect();
+    if clears || !calls.is_empty() {
+        script.render(
+            "hardware shadows",
+            RenderPass { color: None, depth: Some(Attachment { view: map, clears }), calls },
+        );
+    }
+}
+
+fn calls(
+    job: Job,
+    round: &Round,
+    view: u32,
+    viewport: [UVec2; 2],
+    plain: Program,
+) -> impl Iterator<Item = Call> {
+    let buckets = move |kind| (0..SIZES).map(move |size| hardware_bucket(view, kind, size) as usize);
+    let is_used = move |&kind: &u32| buckets(kind).any(|bucket| round.capacities[bucket] > 0);
+    (0..KINDS).filter(is_used).flat_map(move |kind| {
+        let drawing = plain.drawing.map(|drawing| Drawing { culls_backs: kind == ONE_SIDED_KIND, ..drawing });
+        let program =
+            Program { flags: plain.flags | Flags::CUTOUTS.when(kind == CUTOUT_KIND), drawing, ..plain };
+        buckets(kind).map(move |bucket| {
+            let offset = offset_of!(Commands, draws) + bucket * size_of::<UVec4>();
+            Call { program, viewport, work: Work::Indirect(job.lists.commands.clone(), offset as u64) }
+        })
+    })
+}

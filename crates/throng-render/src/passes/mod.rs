@@ -1,0 +1,81 @@
+//! The frame, pass by pass. Each pass's module has the name of its shader.
+
+mod cull;
+mod draw;
+mod present;
+pub mod pyramid;
+mod raster;
+mod shade;
+
+use bytemuck::Zeroable;
+use glam::UVec2;
+pub use present::Target;
+
+use crate::{
+    gpu::{script::Script, shaders::Flags},
+    layout::{Frame, Stage},
+    mirror::store::Store,
+    plan::rounds::Round,
+    scratch::{Lists, ShadowMaps},
+    view::Surfaces,
+};
+
+/// What the passes of one frame work on.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub frame: &'a Frame,
+    pub flags: Flags,
+    pub store: &'a Store,
+    pub lists: &'a Lists,
+    pub surfaces: &'a Surfaces,
+    /// The shadow maps, if this frame draws them.
+    pub shadows: Option<&'a ShadowMaps>,
+}
+
+impl Job<'_> {
+    fn size(&self) -> UVec2 {
+        self.frame.size
+    }
+}
+
+pub fn frame(script: &mut Script, job: Job, rounds: &[Round], target: &Target) {
+    cull::clear_totals(script, job);
+    raster::clear(script, job);
+    let first_seen = rounds.iter().position(|round| round.has_camera);
+    for (number, round) in rounds.iter().enumerate() {
+        let early = Stage {
+            list_starts: round.list_starts(),
+            cluster_marks: round.instance_groups(),
+            is_first: u32::from(Some(number) == first_seen),
+            is_last: u32::from(number + 1 == rounds.len()),
+            ..Stage::zeroed()
+        };
+        job.store.bind_geometry(script, round.geometry_page);
+        cull::cull(script, job, round, &early);
+        raster::raster(script, job, &early);
+        draw::shadows(script, job, round, number == 0);
+        if !round.has_camera {
+            continue;
+        }
+        draw::camera(script, job, round, &early);
+        let has_history = job.frame.has_history != 0;
+        if job.frame.culling != 0 && (has_history || early.is_last != 0) {
+            pyramid::build(script, job);
+        }
+        if has_history {
+            let late = Stage { late: 1, ..early };
+            cull::cull(script, job, round, &late);
+            raster::raster(script, job, &late);
+            draw::camera(script, job, round, &late);
+        }
+        if job.flags.contains(Flags::EXPORT) {
+            let ties = Stage { ties: 1, ..early };
+            job.surfaces.clear_winners(script);
+            cull::prepare(script, &ties);
+            raster::raster(script, job, &ties);
+            draw::camera(script, job, round, &ties);
+        }
+        shade::shade(script, job);
+    }
+    present::present(script, job, target);
+}

@@ -1,0 +1,7 @@
+//! What the CPU works out for a frame: the views, the rows that each may see, and the rounds that they take.
+
+pub mod cascades;
+pub mod lens;
+pub mod rounds;
+pub mod runs;
+pub mod uniform;

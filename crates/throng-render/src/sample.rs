@@ -1,0 +1,50 @@
+use glam::DVec2;
+
+/// One of the passes over a scene whose mean is an exported picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sample {
+    pub(crate) index: u32,
+    pub(crate) count: u32,
+}
+
+impl Sample {
+    /// The samples of an export with `count` a pixel (at least one), in the order in which to draw them.
+    pub fn all(count: u32) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(Self { index: 0, count: count.max(1) }), |sample| sample.next())
+    }
+
+    pub(crate) fn next(self) -> Option<Self> {
+        (self.index + 1 < self.count).then_some(Self { index: self.index + 1, ..self })
+    }
+
+    /// From the pixel's centre. The samples form a lattice with one point in each row and each column.
+    pub(crate) fn offset(self) -> DVec2 {
+        let count = u64::from(self.count);
+        let golden = (count as f64 * 0.381_966).round() as u64;
+        let is_coprime =
+            |&stride: &u64| (2..=stride).all(|factor| stride % factor != 0 || count % factor != 0);
+        let stride = (golden.max(1)..count).find(is_coprime).unwrap_or(1);
+        let cell = [u64::from(self.index), u64::from(self.index) * stride % count];
+        DVec2::from(cell.map(|cell| (cell as f64 + 0.5) / count as f64 - 0.5))
+    }
+
+    /// Many samples filter textures themselves, so each may take a smaller footprint.
+    pub(crate) fn texture_blur(self) -> f32 {
+        (self.count as f32).sqrt().recip().max(0.5)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn samples_are_centred_on_the_pixel() {
+        for count in 1..=64 {
+            let offsets: Vec<_> = Sample::all(count).map(Sample::offset).collect();
+            assert_eq!(offsets.len(), count as usize);
+            assert!(offsets.iter().sum::<DVec2>().length() < 1e-9, "{count}");
+            assert!(offsets.iter().all(|offset| offset.abs().max_element() < 0.5));
+        }
+    }
+}

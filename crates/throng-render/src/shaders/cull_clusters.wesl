@@ -1,0 +1,56 @@
+// One thread for each cluster of each task. Survivors become list entries.
+
+import package::bindings::{counters, stage};
+import package::buckets;
+import package::buckets::{Claim, Grain, lists_out, records_out};
+import package::host;
+import package::host::{COUNTERS, Entry, TASK_CLUSTERS, load_cluster, load_part};
+import package::maths::group_number;
+import package::sight::{Sight, box_of, look};
+import package::vertices::views_of;
+
+const GROUP_TASKS: u32 = COUNTERS / TASK_CLUSTERS;
+
+/// The tasks so far, the tasks of the early phase, and which of this group's clusters that phase deferred.
+var<workgroup> group_work: vec4u;
+
+@compute @workgroup_size(COUNTERS)
+fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let first = group_number(id) * GROUP_TASKS;
+    let marks = stage.cluster_marks + group_number(id);
+    buckets::reset_group(thread);
+    if thread == 0u {
+        group_work = vec4u(atomicLoad(&counters[host::TASKS]), atomicLoad(&counters[host::DRAWN_AT + host::TASKS]), 0u, 0u);
+        if first < group_work.y {
+            group_work = vec4u(group_work.xy, buckets::read_marks(marks));
+        }
+    }
+    let work = workgroupUniformLoad(&group_work);
+    if first >= work.x || (first + GROUP_TASKS <= work.y && all(work.zw == vec2u())) {
+        return;
+    }
+
+    let number = first + thread / TASK_CLUSTERS;
+    let member = thread % TASK_CLUSTERS;
+    var entry = Entry();
+    var sight = Sight();
+    var claimed = Claim();
+    if number < work.x && (number >= work.y || buckets::is_marked(work.zw, thread)) {
+        let task = lists_out[buckets::list_start(host::TASKS) + number];
+        if member < ((task.info >> 8u) & 0xffu) {
+            let at = task.cluster + member * host::CLUSTER_QUADS;
+            entry = Entry(task.record, at, task.part, ((task.info >> 16u) + member) << 16u);
+            let record = records_out[task.record];
+            let cluster = load_cluster(at);
+            let box = box_of(record, cluster.center, cluster.half);
+            sight = look(box, views_of(task));
+            if sight.views != 0u {
+                let flags = load_part(task.part).flags;
+                let grain = Grain(cluster.longest_edge, cluster.largest_area, cluster.triangles, flags);
+                claimed = buckets::claim(sight.views, record, box, grain);
+            }
+        }
+    }
+    buckets::settle(thread, sight.deferred, marks);
+    buckets::append(claimed, sight.views, entry);
+}

@@ -1,0 +1,137 @@
+// Appends to the round's lists. A workgroup first counts in its own memory, then touches each global
+// counter once.
+
+import package::bindings::{counters, frame, stage};
+import package::host;
+import package::host::{CAMERA, COUNTERS, Entry, Record};
+import package::maths::{ceil_log2, greatest, has};
+import package::sight::{Box, nearest_w};
+import package::vertices::axes_of;
+
+var<storage, read_write> records_out: array<Record>;
+var<storage, read_write> lists_out: array<Entry>;
+
+var<workgroup> group_counts: array<atomic<u32>, COUNTERS>;
+var<workgroup> group_starts: array<u32, COUNTERS>;
+var<workgroup> group_deferred: array<atomic<u32>, 2>;
+
+/// Every thread calls this, before a barrier.
+fn reset_group(thread: u32) {
+    atomicStore(&group_counts[thread], 0u);
+    atomicStore(&group_deferred[thread & 1u], 0u);
+}
+
+/// Returns a ticket, which `redeem` turns into a place once the group has settled.
+fn reserve(counter: u32, count: u32) -> u32 {
+    return atomicAdd(&group_counts[counter], count);
+}
+
+fn redeem(counter: u32, ticket: u32) -> u32 {
+    return group_starts[counter] + ticket;
+}
+
+/// Every thread calls this once. `marks` numbers the group's mask of deferred threads.
+fn settle(thread: u32, deferred: bool, marks: u32) {
+    if deferred {
+        atomicOr(&group_deferred[thread >> 5u], 1u << (thread & 31u));
+    }
+    workgroupBarrier();
+    let count = atomicLoad(&group_counts[thread]);
+    if count > 0u {
+        group_starts[thread] = atomicAdd(&counters[thread], count);
+    }
+    if thread < 2u && stage.late == 0u {
+        write_marks(marks, thread, atomicLoad(&group_deferred[thread]));
+    }
+    workgroupBarrier();
+}
+
+fn write_marks(marks: u32, word: u32, bits: u32) {
+    atomicStore(&counters[host::MARKS_AT + 2u * marks + word], bits);
+}
+
+fn read_marks(marks: u32) -> vec2u {
+    let at = host::MARKS_AT + 2u * marks;
+    return vec2u(atomicLoad(&counters[at]), atomicLoad(&counters[at + 1u]));
+}
+
+fn is_marked(marks: vec2u, thread: u32) -> bool {
+    return has(select(marks.x, marks.y, thread >= 32u), 1u << (thread & 31u));
+}
+
+fn list_start(bucket: u32) -> u32 {
+    return stage.list_starts[bucket >> 2u][bucket & 3u];
+}
+
+fn list_capacity(bucket: u32) -> u32 {
+    return list_start(bucket + 1u) - list_start(bucket);
+}
+
+/// What the choice of a bucket needs to know of a cluster.
+struct Grain {
+    longest_edge: f32,
+    largest_area: f32,
+    triangles: u32,
+    part_flags: u32,
+}
+
+/// 0, 1 or 2, for clusters padded to 16, 32 or 64 triangles.
+fn size_class(triangles: u32) -> u32 {
+    return max(ceil_log2(triangles), host::LEAST_CLUSTER_LOG2) - host::LEAST_CLUSTER_LOG2;
+}
+
+/// The limit also stands in for NaN, which must not decide a bucket.
+fn at_most(value: f32, limit: f32) -> f32 {
+    return bitcast<f32>(min(bitcast<u32>(abs(value)), bitcast<u32>(limit)));
+}
+
+fn choose_bucket(view: u32, record: Record, box: Box, grain: Grain) -> u32 {
+    let axes = axes_of(record);
+    let lengths = vec3f(length(axes[0]), length(axes[1]), length(axes[2]));
+    let pixels = lengths * (frame.lenses[view].pixels_per_metre / max(nearest_w(view, box), 1e-9));
+    let size = frame.lenses[view].size;
+    let edge = at_most(grain.longest_edge * greatest(pixels), size.x + size.y);
+    if edge > frame.compute_limit {
+        let shift = select(host::SHADOW_KIND_SHIFT, 0u, view == CAMERA);
+        let kind = (grain.part_flags >> shift) & 3u;
+        return host::COMPUTE_BUCKETS + (view * host::KINDS + kind) * host::SIZES + size_class(grain.triangles);
+    }
+    // Each triangle is shared between enough threads that none has much more than 64 pixels to fill.
+    let area = at_most(grain.largest_area * greatest(pixels * pixels.yzx), size.x * size.y);
+    let lanes_log2 = ceil_log2(u32((0.5 * area + 2.0 * edge) / 64.0) + 1u);
+    return min(size_class(grain.triangles) + lanes_log2, host::COMPUTE_BUCKETS - 1u);
+}
+
+/// Places for one cluster in up to four views.
+struct Claim {
+    buckets: vec4u,
+    tickets: vec4u,
+}
+
+fn claim(views: u32, record: Record, box: Box, grain: Grain) -> Claim {
+    var claimed = Claim();
+    for (var left = views; left != 0u; left &= left - 1u) {
+        let view = firstTrailingBit(left);
+        let bucket = choose_bucket(view, record, box, grain);
+        claimed.buckets[view & 3u] = bucket;
+        claimed.tickets[view & 3u] = reserve(bucket, 1u);
+    }
+    let counter = select(host::SHADOW_TRIANGLES, host::TRIANGLES, views == 1u << CAMERA);
+    reserve(counter, grain.triangles * countOneBits(views));
+    return claimed;
+}
+
+/// Writes `entry` once for each view that was claimed.
+fn append(claimed: Claim, views: u32, entry: Entry) {
+    for (var left = views; left != 0u; left &= left - 1u) {
+        let view = firstTrailingBit(left);
+        var bucket = claimed.buckets[view & 3u];
+        var index = redeem(bucket, claimed.tickets[view & 3u]);
+        // Only the buckets of many threads can fill up. The three narrowest hold the worst case.
+        while bucket >= host::SIZES && bucket < host::COMPUTE_BUCKETS && index >= list_capacity(bucket) {
+            bucket--;
+            index = atomicAdd(&counters[bucket], 1u);
+        }
+        lists_out[list_start(bucket) + index] = Entry(entry.record, entry.cluster, entry.part, entry.info | view);
+    }
+}

@@ -1,0 +1,39 @@
+import package::host::GROUPS_ACROSS;
+
+/// A workgroup's number in a dispatch that was folded into rows, to stay within the limit on one side.
+fn group_number(group: vec3u) -> u32 {
+    return group.y * GROUPS_ACROSS + group.x;
+}
+
+fn has(flags: u32, flag: u32) -> bool {
+    return (flags & flag) != 0u;
+}
+
+fn greatest(v: vec3f) -> f32 {
+    return max(v.x, max(v.y, v.z));
+}
+
+fn least(v: vec3f) -> f32 {
+    return min(v.x, min(v.y, v.z));
+}
+
+fn sum(v: vec3f) -> f32 {
+    return v.x + v.y + v.z;
+}
+
+/// Safe for vectors whose squares would overflow or vanish.
+fn normalize_or(v: vec3f, fallback: vec3f) -> vec3f {
+    let size = greatest(abs(v));
+    return select(fallback, normalize(v / size), size > 1e-30 && size < 1e37);
+}
+
+/// The least `n` for which `2^n >= value`.
+fn ceil_log2(value: u32) -> u32 {
+    return select(firstLeadingBit(value - 1u) + 1u, 0u, value <= 1u);
+}
+
+/// The matrix that turns normals, up to a factor. Unlike the inverse, it exists for flattening matrices too.
+fn cofactors(axes: mat3x3f) -> mat3x3f {
+    let m = axes * (1.0 / max(greatest(abs(axes[0]) + abs(axes[1]) + abs(axes[2])), 1e-30));
+    return mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+}

@@ -1,0 +1,114 @@
+// Resolves a pixel's triangle into everything that lighting needs.
+
+import package::bindings::{frame, lists, records};
+import package::host;
+import package::host::{CAMERA, Part, load_cluster, load_part};
+import package::maths::{cofactors, has, normalize_or};
+import package::textures::{Uvs, has_map, map_of, map_uv, sample_map};
+import package::vertices;
+import package::vertices::{model_position, to_clip, vertex_extras, vertex_normal, vertex_uvs, world_position};
+import package::visible::{slot_of, triangle_of};
+
+struct Surface {
+    position: vec3f,
+    to_eye: vec3f,
+    /// The triangle's own normal, on the side that is seen.
+    face: vec3f,
+    /// The vertices' normal, before the normal map.
+    rounded: vec3f,
+    normal: vec3f,
+    color: vec3f,
+    emissive: vec3f,
+    metallic: f32,
+    roughness: f32,
+    occlusion: f32,
+    is_unlit: bool,
+    receives_shadows: bool,
+}
+
+/// Turns three vertices' directions and blends them as if the mesh itself had been transformed.
+fn blend_directions(turn: mat3x3f, a: vec3f, b: vec3f, c: vec3f, weights: vec3f) -> vec3f {
+    return mat3x3f(normalize_or(turn * a, vec3f()), normalize_or(turn * b, vec3f()), normalize_or(turn * c, vec3f())) * weights;
+}
+
+/// For meshes without tangents: the direction in which the map's u grows, and the handedness.
+fn derived_tangent(part: Part, uvs: mat3x4f, edges: mat2x3f, normal: vec3f) -> vec4f {
+    let map = map_of(part, host::NORMAL_MAP);
+    let first = map_uv(map, uvs[1] - uvs[0], 0.0);
+    let second = map_uv(map, uvs[2] - uvs[0], 0.0);
+    let winding = sign(first.x * second.y - first.y * second.x);
+    let along_u = edges * vec2f(second.y, -first.y) * winding;
+    let along_v = edges * vec2f(-second.x, first.x) * winding;
+    // The map's +Y is up, where v runs down.
+    return vec4f(along_u, select(-1.0, 1.0, dot(cross(normal, along_u), along_v) < 0.0));
+}
+
+fn bump(part: Part, uvs: Uvs, normal: vec3f, tangent: vec4f) -> vec3f {
+    let across = normalize_or(tangent.xyz - normal * dot(normal, tangent.xyz), vec3f());
+    let slope = (sample_map(part, host::NORMAL_MAP, uvs).xyz * 2.0 - 1.0) * vec3f(vec2f(part.normal_scale), 1.0);
+    return normalize_or(mat3x3f(across, cross(normal, across) * sign(tangent.w), normal) * slope, normal);
+}
+
+fn resolve(id: u32, pixel: vec2u) -> Surface {
+    let entry = lists[slot_of(id)];
+    let record = records[entry.record];
+    let cluster = load_cluster(entry.cluster);
+    let part = load_part(entry.part);
+    let at = vertices::vertices_of(entry, record, cluster, triangle_of(id));
+    let corners = mat3x3f(world_position(record, at.x), world_position(record, at.y), world_position(record, at.z));
+    let clip = mat3x4f(to_clip(CAMERA, corners[0]), to_clip(CAMERA, corners[1]), to_clip(CAMERA, corners[2]));
+    let weights = vertices::weights_at(clip, pixel, frame.lenses[CAMERA].size);
+
+    var surface = Surface();
+    surface.position = corners * weights.at;
+    surface.to_eye = normalize_or(-surface.position * frame.lenses[CAMERA].perspective, -frame.forward);
+    let axes = vertices::axes_of(record);
+    let handedness = select(1.0, -1.0, vertices::is_mirrored(record));
+    let edges = axes * mat2x3f(model_position(at.y) - model_position(at.x), model_position(at.z) - model_position(at.x));
+    surface.face = normalize_or(cross(edges[0], edges[1]), surface.to_eye);
+    let turn = cofactors(axes) * handedness;
+    let blended = blend_directions(turn, vertex_normal(at.x), vertex_normal(at.y), vertex_normal(at.z), weights.at);
+    surface.rounded = normalize_or(blended, surface.face);
+    surface.normal = surface.rounded;
+
+    let a = vertex_extras(cluster, at.x);
+    let b = vertex_extras(cluster, at.y);
+    let c = vertex_extras(cluster, at.z);
+    let tint = vec3f(unpack2x16float(record.tint_rg), unpack2x16float(record.tint_b_flags & 0xffffu).x);
+    surface.color = part.base_color.rgb * tint * (mat3x3f(a.color.rgb, b.color.rgb, c.color.rgb) * weights.at);
+    surface.emissive = part.emissive;
+    surface.metallic = part.metallic;
+    surface.roughness = part.roughness;
+    surface.occlusion = 1.0;
+    surface.is_unlit = has(part.flags, host::UNLIT);
+    surface.receives_shadows = has(record.tint_b_flags, host::RECEIVES_SHADOWS);
+
+    @if(TEXTURES) {
+        if (part.flags >> host::MAPS_SHIFT) != 0u {
+            let corner_uvs = mat3x4f(vertex_uvs(cluster, at.x), vertex_uvs(cluster, at.y), vertex_uvs(cluster, at.z));
+            let blur = frame.lenses[CAMERA].texture_blur;
+            let uvs = Uvs(corner_uvs * weights.at, corner_uvs * weights.across * blur, corner_uvs * weights.down * blur);
+            surface.color *= sample_map(part, host::BASE_COLOR_MAP, uvs).rgb;
+            let finish = sample_map(part, host::METALLIC_ROUGHNESS_MAP, uvs);
+            surface.roughness *= finish.g;
+            surface.metallic *= finish.b;
+            surface.occlusion = mix(1.0, sample_map(part, host::OCCLUSION_MAP, uvs).r, part.occlusion_strength);
+            surface.emissive *= sample_map(part, host::EMISSIVE_MAP, uvs).rgb;
+            if has_map(part, host::NORMAL_MAP) {
+                let given = blend_directions(axes, a.tangent.xyz, b.tangent.xyz, c.tangent.xyz, weights.at);
+                var tangent = vec4f(given, a.tangent.w * handedness);
+                if all(given == vec3f()) {
+                    tangent = derived_tangent(part, corner_uvs, edges, surface.normal);
+                }
+                surface.normal = bump(part, uvs, surface.normal, tangent);
+            }
+        }
+    }
+
+    if has(part.flags, host::DOUBLE_SIDED) && dot(surface.face, surface.to_eye) < 0.0 {
+        surface.face = -surface.face;
+        surface.rounded = -surface.rounded;
+        surface.normal = -surface.normal;
+    }
+    return surface;
+}

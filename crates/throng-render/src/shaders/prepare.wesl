@@ -1,0 +1,50 @@
+// Turns what culling appended since the last time into the rasterisers' indirect commands.
+
+import package::bindings::{counters, stage};
+import package::buckets::{list_capacity, list_start};
+import package::host;
+import package::host::{COMPUTE_BUCKETS, COUNTERS, Commands, DRAW_TRIANGLES, GROUPS_ACROSS, RASTER_THREADS};
+
+var<storage, read_write> commands_out: Commands;
+
+var<workgroup> groups_of: array<u32, COUNTERS>;
+
+fn add_to_total(counter: u32, count: u32) {
+    let at = host::TOTALS_AT + 2u * (counter - host::INSTANCES);
+    if atomicAdd(&counters[at], count) > ~count {
+        atomicAdd(&counters[at + 1u], 1u);
+    }
+}
+
+@compute @workgroup_size(COUNTERS)
+fn main(@builtin(local_invocation_index) bucket: u32) {
+    var end = atomicLoad(&counters[bucket]);
+    if bucket < host::TASKS {
+        end = min(end, list_capacity(bucket));
+    }
+    // Ties are settled between everything that the round has drawn.
+    let start = select(atomicExchange(&counters[host::DRAWN_AT + bucket], end), 0u, stage.ties != 0u);
+    let count = end - start;
+    if bucket >= host::INSTANCES && stage.ties == 0u {
+        add_to_total(bucket, count);
+    }
+
+    let is_compute = bucket < COMPUTE_BUCKETS;
+    let width_log2 = host::LEAST_CLUSTER_LOG2 + select((bucket - COMPUTE_BUCKETS) % host::SIZES, bucket, is_compute);
+    let slots = count << width_log2;
+    groups_of[bucket] = (slots + RASTER_THREADS - 1u) / RASTER_THREADS;
+    workgroupBarrier();
+
+    // The widest buckets come first, because their threads run longest.
+    var first_group = 0u;
+    for (var wider = bucket + 1u; wider < COMPUTE_BUCKETS; wider++) {
+        first_group += groups_of[wider];
+    }
+    commands_out.ranges[bucket] = vec4u(list_start(bucket) + start, count, first_group, width_log2);
+    let copies = (slots + DRAW_TRIANGLES - 1u) / DRAW_TRIANGLES;
+    commands_out.draws[bucket] = vec4u(3u * min(slots, DRAW_TRIANGLES), copies, bucket * 3u * DRAW_TRIANGLES, 0u);
+    if bucket == 0u {
+        let groups = first_group + groups_of[0];
+        commands_out.dispatch = vec4u(min(groups, GROUPS_ACROSS), (groups + GROUPS_ACROSS - 1u) / GROUPS_ACROSS, 1u, 0u);
+    }
+}

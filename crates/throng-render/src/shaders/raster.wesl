@@ -1,0 +1,244 @@
+// The compute rasteriser. Each triangle has one thread, or several lanes that share its pixels. Coverage
+// comes from exact integer edge functions with the top-left rule, as in hardware.
+
+import package::bindings::{commands, frame, lists, records};
+import package::buckets::size_class;
+import package::clipping::{clip_triangle, needs_clipping, polygon};
+import package::host;
+import package::host::{CAMERA, RASTER_THREADS, SUBPIXELS, load_cluster, load_part};
+import package::maths::{ceil_log2, group_number, has, least};
+import package::textures::{Uvs, is_hole};
+import package::vertices;
+import package::vertices::{raster_position, snap, vertex_extras, vertex_uvs};
+import package::visible::{contest, depth_at, pixel_index, triangle_id};
+
+var<storage, read_write> visibility_out: array<atomic<u64>>;
+var<storage, read_write> shadow_depths_out: array<atomic<u32>>;
+
+const PIXEL: i32 = i32(SUBPIXELS);
+/// Below this extent, in subpixels, edge functions fit in 32 bits and the whole rectangle is worth scanning.
+const SMALL: i32 = 24 * PIXEL;
+
+/// This thread's triangle.
+struct Job {
+    id: u32,
+    view: u32,
+    two_sided: bool,
+    lane: u32,
+    lanes_log2: u32,
+    corners: mat3x4f,
+    /// The part's address if it is a cut-out, or else `NONE`.
+    cutout: u32,
+    uvs: mat3x4f,
+    alphas: vec3f,
+}
+
+var<private> job: Job;
+
+fn is_cut_away(pixel: vec2u) -> bool {
+    if job.cutout == host::NONE {
+        return false;
+    }
+    let weights = vertices::weights_at(job.corners, pixel, frame.lenses[job.view].size);
+    let blur = frame.lenses[job.view].texture_blur;
+    let uvs = Uvs(job.uvs * weights.at, job.uvs * weights.across * blur, job.uvs * weights.down * blur);
+    return is_hole(load_part(job.cutout), uvs, dot(job.alphas, weights.at));
+}
+
+fn plot(pixel: vec2u, depth: f32) {
+    if !(depth > 0.0) {
+        return;
+    }
+    @if(TIES) {
+        if depth != depth_at(pixel) {
+            return;
+        }
+    }
+    @if(CUTOUTS) {
+        if is_cut_away(pixel) {
+            return;
+        }
+    }
+    @if(TIES) { contest(pixel, job.id); }
+    @if(!TIES && SHADOWS) {
+        if job.view != CAMERA {
+            let texel = frame.lenses[job.view].corner + pixel;
+            atomicMax(&shadow_depths_out[texel.y * frame.shadow_side + texel.x], bitcast<u32>(depth));
+            return;
+        }
+    }
+    @if(!TIES) { atomicMax(&visibility_out[pixel_index(pixel)], (u64(bitcast<u32>(depth)) << 32u) | u64(job.id)); }
+}
+
+/// A triangle on the subpixel grid, clockwise on the screen. Component `i` is for the edge facing corner `i`.
+struct Edges {
+    /// From each edge's start to the centre of the first pixel.
+    x: vec3i,
+    y: vec3i,
+    dx: vec3i,
+    dy: vec3i,
+    /// 0 for top and left edges, which own the pixel centres that lie on them; otherwise 1.
+    bias: vec3i,
+    /// The rectangle of pixels.
+    first: vec2u,
+    count: vec2u,
+    /// Depth is a sum of positive terms on the farthest corner's, which keeps it precise.
+    farthest: f32,
+    rise: vec3f,
+    /// Twice the area, in square subpixels.
+    area: f32,
+}
+
+fn depth_from(edges: Edges, values: vec3f) -> f32 {
+    return fma(values.x, edges.rise.x, fma(values.y, edges.rise.y, fma(values.z, edges.rise.z, edges.farthest)));
+}
+
+fn fill_small(edges: Edges) {
+    let origin = edges.dx * edges.y - edges.dy * edges.x;
+    let stride = 1u << job.lanes_log2;
+    var x = 0u;
+    var y = job.lane;
+    // One flat loop keeps neighbouring threads together, whatever the shapes of their rectangles.
+    while y < edges.count.y {
+        let values = origin + (edges.dx * i32(y) - edges.dy * i32(x)) * PIXEL;
+        if all(values >= edges.bias) {
+            plot(edges.first + vec2u(x, y), depth_from(edges, vec3f(values)));
+        }
+        x++;
+        if x == edges.count.x {
+            x = 0u;
+            y += stride;
+        }
+    }
+}
+
+fn fill_large(edges: Edges) {
+    // Lanes form a tile, as wide as suits the mean length of a row.
+    let mean_row = u32(edges.area / (f32(2 * PIXEL * PIXEL) * f32(edges.count.y)));
+    let rows_log2 = min(job.lanes_log2 - min(ceil_log2(mean_row / 8u), job.lanes_log2), ceil_log2(edges.count.y));
+    let columns_log2 = job.lanes_log2 - rows_log2;
+    let column = job.lane & ((1u << columns_log2) - 1u);
+    let per_column = vec3<i64>(edges.dy) * i64(PIXEL);
+    let slope = (1.0 / f32(PIXEL)) / vec3f(select(edges.dy, vec3i(1), edges.dy == vec3i()));
+    let width = f32(edges.count.x);
+    for (var y = job.lane >> columns_log2; y < edges.count.y; y += 1u << rows_log2) {
+        let row = vec3<i64>(edges.dx) * vec3<i64>(edges.y + i32(y) * PIXEL) - vec3<i64>(edges.dy) * vec3<i64>(edges.x);
+        // Where the edges cross the row only narrows the search: the exact test decides.
+        let crossings = vec3f(row) * slope;
+        let starts = select(vec3f(), crossings, edges.dy < vec3i());
+        let ends = select(vec3f(width), crossings, edges.dy > vec3i());
+        let end = u32(clamp(least(ends) + 1.02, 0.0, width));
+        for (var x = u32(clamp(0.98 - least(-starts), 0.0, width)) + column; x < end; x += 1u << columns_log2) {
+            let values = row - per_column * i64(x);
+            if all(values >= vec3<i64>(edges.bias)) {
+                plot(edges.first + vec2u(x, y), depth_from(edges, vec3f(values)));
+            }
+        }
+    }
+}
+
+fn fill(corners: mat3x4f) {
+    let size = frame.lenses[job.view].size;
+    let a = vec2i(snap(corners[0], size));
+    let b = vec2i(snap(corners[1], size));
+    let c = vec2i(snap(corners[2], size));
+    let low = min(a, min(b, c));
+    let high = max(a, max(b, c));
+    let first = max((low + (PIXEL / 2 - 1)) >> vec2u(host::SUBPIXELS_LOG2), vec2i());
+    let last = min((high - PIXEL / 2) >> vec2u(host::SUBPIXELS_LOG2), vec2i(size) - 1);
+    let area = f32(i64(b.x - a.x) * i64(c.y - a.y) - i64(b.y - a.y) * i64(c.x - a.x));
+    let is_front = area < 0.0;
+    if any(first > last) || area == 0.0 || !(is_front || job.two_sided) {
+        return;
+    }
+
+    var x = vec3i(a.x, b.x, c.x);
+    var y = vec3i(a.y, b.y, c.y);
+    var z = vec3f(corners[0].z, corners[1].z, corners[2].z) * (1.0 / vec3f(corners[0].w, corners[1].w, corners[2].w));
+    if is_front {
+        x = x.xzy;
+        y = y.xzy;
+        z = z.xzy;
+    }
+    let dx = x.zxy - x.yzx;
+    let dy = y.zxy - y.yzx;
+    let bias = select(vec3i(1), vec3i(), (dy < vec3i()) | ((dy == vec3i()) & (dx > vec3i())));
+    let center = first * PIXEL + PIXEL / 2;
+    let edges = Edges(
+        center.x - x.yzx, center.y - y.yzx, dx, dy, bias, vec2u(first), vec2u(last - first + 1),
+        least(z), (z - least(z)) * (1.0 / abs(area)), abs(area),
+    );
+    if all(high - low < vec2i(SMALL)) {
+        fill_small(edges);
+    } else {
+        fill_large(edges);
+    }
+}
+
+/// Fills `job`, or returns false if this thread has no triangle.
+fn find_job(group: u32, thread: u32) -> bool {
+    var bucket = 0u;
+    while group < commands.ranges[bucket].z {
+        bucket++;
+    }
+    let range = commands.ranges[bucket];
+    let number = (group - range.z) * RASTER_THREADS + thread;
+    if (number >> range.w) >= range.y {
+        return false;
+    }
+    let slot = range.x + (number >> range.w);
+    let entry = lists[slot];
+    let cluster = load_cluster(entry.cluster);
+    job.view = vertices::views_of(entry);
+    job.lanes_log2 = bucket - size_class(cluster.triangles);
+    job.lane = number & ((1u << job.lanes_log2) - 1u);
+    let triangle = (number & ((1u << range.w) - 1u)) >> job.lanes_log2;
+    if triangle >= cluster.triangles {
+        return false;
+    }
+    @if(TIES) {
+        if job.view != CAMERA {
+            return false;
+        }
+    }
+
+    let record = records[entry.record];
+    let at = vertices::vertices_of(entry, record, cluster, triangle);
+    let flags = load_part(entry.part).flags;
+    job.id = triangle_id(slot, triangle);
+    job.two_sided = has(flags, select(3u << host::SHADOW_KIND_SHIFT, host::DOUBLE_SIDED, job.view == CAMERA));
+    job.corners = mat3x4f(
+        raster_position(entry, record, at.x), raster_position(entry, record, at.y), raster_position(entry, record, at.z),
+    );
+    job.cutout = host::NONE;
+    @if(CUTOUTS) {
+        if (flags & 3u) == host::CUTOUT_KIND {
+            job.cutout = entry.part;
+            job.uvs = mat3x4f(vertex_uvs(cluster, at.x), vertex_uvs(cluster, at.y), vertex_uvs(cluster, at.z));
+            job.alphas = vec3f(
+                vertex_extras(cluster, at.x).color.a, vertex_extras(cluster, at.y).color.a, vertex_extras(cluster, at.z).color.a,
+            );
+        }
+    }
+    return true;
+}
+
+@compute @workgroup_size(RASTER_THREADS)
+fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    if !find_job(group_number(id), thread) {
+        return;
+    }
+    let size = frame.lenses[job.view].size;
+    var corners = job.corners;
+    let is_clipped = needs_clipping(corners[0], size) || needs_clipping(corners[1], size) || needs_clipping(corners[2], size);
+    var count = 3u;
+    if is_clipped {
+        count = clip_triangle(corners, size);
+    }
+    for (var i = 2u; i < count; i++) {
+        if is_clipped {
+            corners = mat3x4f(polygon[0], polygon[i - 1u], polygon[i]);
+        }
+        fill(corners);
+    }
+}
