@@ -166,6 +166,7 @@ impl Renderer {
             Cascades::fit(&sun, shot.camera, frame.size, &stored.bounds, settings.shadow_resolution)
         });
         let has_shadows = cascades.is_some();
+        self.shadow_maps.take_if(|maps| maps.is_forgotten());
         let shadows = cascades.and_then(|cascades| {
             frame.set_cascades(&cascades);
             let maps = self

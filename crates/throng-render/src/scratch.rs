@@ -6,7 +6,13 @@ use wgpu::{BufferUsages, TextureUsages};
 
 use crate::{
     RenderError,
-    gpu::{self, elastic::Elastic, pipelines::DEPTH_FORMAT, script::Script, shaders::Flags},
+    gpu::{
+        self,
+        elastic::{Elastic, PATIENCE},
+        pipelines::DEPTH_FORMAT,
+        script::Script,
+        shaders::Flags,
+    },
     layout::{Commands, Entry, MARKS_AT, Record},
     plan::{
         cascades::Cascades,
@@ -88,6 +94,7 @@ pub struct ShadowMaps {
     pub texture: Option<wgpu::TextureView>,
     /// What they hold, so that a frame in which nothing moves need not draw them.
     pub showing: Option<Shadowing>,
+    idle_frames: u32,
 }
 
 impl ShadowMaps {
@@ -103,10 +110,18 @@ impl ShadowMaps {
                     .create_view(&Default::default())
             }),
             showing: None,
+            idle_frames: 0,
         }
     }
 
-    pub fn bind(&self, script: &mut Script) {
+    /// Counts a frame, and says whether the maps have gone unused for long enough to be freed.
+    pub fn is_forgotten(&mut self) -> bool {
+        self.idle_frames += 1;
+        self.idle_frames > PATIENCE
+    }
+
+    pub fn bind(&mut self, script: &mut Script) {
+        self.idle_frames = 0;
         self.buffer.iter().for_each(|buffer| script.bind_buffer("shadow_depths", buffer));
         self.texture.iter().for_each(|texture| script.bind_texture("shadow_map", texture));
     }

@@ -4,7 +4,7 @@ use super::upload::Uploader;
 use crate::RenderError;
 
 /// Frames for which a buffer must have been four times too large before it shrinks.
-const PATIENCE: u32 = 120;
+pub const PATIENCE: u32 = 120;
 
 #[derive(Debug)]
 pub struct Elastic {

@@ -1,0 +1,157 @@
+//! Devices, renderers and comparisons that the tests share.
+
+use std::sync::{LazyLock, Mutex};
+
+use throng::{Gpu, Picture, Sample, Stats, Tier, prelude::*, wgpu};
+
+pub const SIZE: [u32; 2] = [96, 64];
+
+static BEST: LazyLock<Gpu> = LazyLock::new(|| Gpu::open().unwrap());
+
+/// No features, and WebGPU's default limits.
+static PLAIN: LazyLock<Gpu> = LazyLock::new(|| {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
+    let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
+    Gpu { device, queue }
+});
+
+/// Hardware alone, both rasterisers together, and compute alone.
+pub fn tiers() -> [Settings; 3] {
+    [(Tier::Portable, None), (Tier::Fast, Some(8.0)), (Tier::Fast, Some(f32::INFINITY))].map(
+        |(tier, compute_limit)| Settings {
+            tier: Some(tier),
+            compute_limit,
+            shadow_resolution: 256,
+            ..Settings::default()
+        },
+    )
+}
+
+pub struct Rig {
+    pub settings: Settings,
+    pub gpu: &'static Gpu,
+    pub renderer: Renderer,
+    pub view: View,
+}
+
+impl Rig {
+    pub fn new(settings: Settings) -> Self {
+        let gpu = if settings.tier == Some(Tier::Portable) { &*PLAIN } else { &*BEST };
+        Self {
+            settings,
+            gpu,
+            renderer: Renderer::new(&gpu.device, &gpu.queue, settings).unwrap(),
+            view: View::new(),
+        }
+    }
+
+    /// An export of one sample.
+    pub fn export(&mut self, scene: &Scene, camera: &Camera, size: [u32; 2]) -> Picture {
+        self.sampled(scene, camera, size, 1)
+    }
+
+    pub fn sampled(&mut self, scene: &Scene, camera: &Camera, size: [u32; 2], samples: u32) -> Picture {
+        let target = self.gpu.target(size).unwrap();
+        for sample in Sample::all(samples) {
+            self.submit(|rig, encoder| {
+                rig.renderer.export(encoder, scene, camera, &mut rig.view, &target, sample).unwrap()
+            });
+        }
+        self.gpu.read(&target).unwrap()
+    }
+
+    pub fn live(&mut self, scene: &Scene, camera: &Camera, size: [u32; 2]) -> Picture {
+        let target = self.gpu.target(size).unwrap();
+        self.submit(|rig, encoder| {
+            rig.renderer.render(encoder, scene, camera, &mut rig.view, &target).unwrap()
+        });
+        self.gpu.read(&target).unwrap()
+    }
+
+    pub fn submit(&mut self, record: impl FnOnce(&mut Self, &mut wgpu::CommandEncoder)) {
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        record(self, &mut encoder);
+        // The callback follows the one that delivers the statistics, whichever test's thread runs them.
+        let (done, finished) = std::sync::mpsc::channel();
+        self.gpu.wait_for(self.gpu.queue.submit([encoder.finish()])).unwrap();
+        self.gpu.queue.on_submitted_work_done(move || done.send(()).unwrap());
+        self.gpu.wait_for(self.gpu.queue.submit([])).unwrap();
+        finished.recv().unwrap();
+    }
+
+    pub fn stats(&self) -> Stats {
+        self.view.stats().unwrap()
+    }
+}
+
+/// Lends a renderer whose shaders an earlier test may have compiled, with a new view.
+pub fn with_rig<T>(settings: Settings, test: impl FnOnce(&mut Rig) -> T) -> T {
+    static IDLE: Mutex<Vec<Rig>> = Mutex::new(Vec::new());
+    let idle = IDLE.lock().unwrap().extract_if(.., |rig| rig.settings == settings).next();
+    let mut rig = Rig { view: View::new(), ..idle.unwrap_or_else(|| Rig::new(settings)) };
+    println!("{settings:?}");
+    let outcome = test(&mut rig);
+    IDLE.lock().unwrap().push(rig);
+    outcome
+}
+
+pub fn on_each_tier(mut test: impl FnMut(&mut Rig)) {
+    tiers().into_iter().for_each(|settings| with_rig(settings, &mut test));
+}
+
+pub fn pixel(picture: &Picture, x: u32, y: u32) -> [u8; 4] {
+    picture.pixels[(y * picture.size[0] + x) as usize]
+}
+
+pub fn middle(picture: &Picture) -> [u8; 4] {
+    pixel(picture, picture.size[0] / 2, picture.size[1] / 2)
+}
+
+pub fn count(picture: &Picture, is_wanted: impl Fn([u8; 4]) -> bool) -> usize {
+    picture.pixels.iter().filter(|&&pixel| is_wanted(pixel)).count()
+}
+
+pub fn srgb(linear: f32) -> u8 {
+    let encoded = if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 };
+    (encoded.clamp(0.0, 1.0) * 255.0).round() as u8
+}
+
+pub fn distance(a: [u8; 4], b: [u8; 4]) -> u8 {
+    (0..4).map(|channel| a[channel].abs_diff(b[channel])).max().unwrap()
+}
+
+#[track_caller]
+pub fn assert_color(found: [u8; 4], linear: impl Into<Vec3>) {
+    let [r, g, b] = linear.into().to_array().map(srgb);
+    assert!(distance(found, [r, g, b, 255]) <= 2, "found {found:?}, expected {:?}", [r, g, b]);
+}
+
+#[track_caller]
+pub fn assert_same(a: &Picture, b: &Picture) {
+    assert_differences(a, b, 0, 0.0);
+}
+
+/// The pictures differ visibly in no more than scattered pixels: under 1% of all, and no 2×2 block.
+#[track_caller]
+pub fn assert_alike(a: &Picture, b: &Picture) {
+    assert_differences(a, b, 12, 0.01);
+}
+
+#[track_caller]
+fn assert_differences(a: &Picture, b: &Picture, tolerance: u8, share: f32) {
+    assert_eq!(a.size, b.size);
+    let differs: Vec<bool> =
+        a.pixels.iter().zip(&b.pixels).map(|(&a, &b)| distance(a, b) > tolerance).collect();
+    let (width, total) = (a.size[0] as usize, differs.iter().filter(|&&differs| differs).count());
+    let blocks =
+        differs.windows(width + 2).filter(|run| run[0] && run[1] && run[width] && run[width + 1]).count();
+    if total as f32 > share * differs.len() as f32 || blocks > 0 {
+        let marks = differs.iter().map(|&differs| if differs { [255; 4] } else { [0, 0, 0, 255] });
+        let pixels = a.pixels.iter().chain(&b.pixels).copied().chain(marks).collect();
+        let name = std::thread::current().name().unwrap().replace("::", "-");
+        let path = std::env::temp_dir().join(format!("throng-{name}.png"));
+        Picture { size: [a.size[0], a.size[1] * 3], pixels }.save(&path).unwrap();
+        panic!("{total} pixels differ, with {blocks} blocks of 2×2; see {}", path.display());
+    }
+}
