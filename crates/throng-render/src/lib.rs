@@ -13,6 +13,8 @@ mod report;
 mod sample;
 mod scratch;
 mod settings;
+#[cfg(test)]
+mod tests;
 mod view;
 
 pub use error::RenderError;

@@ -35,7 +35,7 @@ pub struct Renderer {
     settings: Settings,
     number: u64,
     mirror: Mirror,
-    scratch: Scratch,
+    pub(crate) scratch: Scratch,
     shadow_maps: Option<ShadowMaps>,
     uploader: Uploader,
     player: Player,

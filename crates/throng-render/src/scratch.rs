@@ -29,7 +29,7 @@ pub struct Lists {
 
 #[derive(Debug)]
 pub struct Scratch {
-    records: Elastic,
+    pub records: Elastic,
     lists: Elastic,
     counters: Elastic,
     commands: Elastic,

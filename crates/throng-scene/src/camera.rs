@@ -90,6 +90,8 @@ impl Projection {
 }
 
 const FOV_Y: f32 = PI / 4.0;
+/// A longer lens distorts a lone object less.
+const FRAMING_FOV_Y: f32 = PI / 7.0;
 
 impl Default for Camera {
     fn default() -> Self {
@@ -127,7 +129,9 @@ impl Camera {
         } else {
             DVec3::new(0.55, 0.4, 1.0)
         };
-        let mut camera = Self::looking_at(back, DVec3::ZERO);
+        let near = (half.length() * 1e-3) as f32;
+        let lens = Projection::Perspective { fov_y: FRAMING_FOV_Y, near, far: f32::INFINITY };
+        let mut camera = Self::looking_at(back, DVec3::ZERO).with_projection(lens);
         let corners = bounds.corners().map(|corner| camera.rotation.inverse() * (corner - bounds.center()));
         // Slides each pair of opposite side planes in until both touch a corner.
         let fit = |axis: usize, slope: f64| {
@@ -138,8 +142,7 @@ impl Camera {
         let slope = camera.projection.half_height_at(0.92);
         let ((x, across), (y, upward)) = (fit(0, slope * aspect), fit(1, slope));
         camera.position = bounds.center() + camera.rotation * DVec3::new(x, y, across.max(upward));
-        let near = (half.length() * 1e-3) as f32;
-        camera.with_projection(Projection::Perspective { fov_y: FOV_Y, near, far: f32::INFINITY })
+        camera
     }
 
     /// The same camera with another lens.

@@ -1,17 +1,5 @@
 //! Throng draws millions of mesh instances with wgpu.
 //!
-//! ```no_run
-//! use throng::prelude::*;
-//!
-//! let mut scene = Scene::new();
-//! let oak = scene.add_model(throng::load_model("oak.glb")?);
-//! let rows = (0..1_000_000).map(|i| Instance::at([(i % 1000) as f32 * 9.0, 0.0, (i / 1000) as f32 * 9.0]));
-//! scene.place(oak, Instances::from_iter(rows))?;
-//! let camera = Camera::looking_at([-20.0, 30.0, -20.0], [60.0, 0.0, 60.0]);
-//! throng::render(&scene, &camera, [1920, 1080])?.save("forest.png")?;
-//! # Ok::<(), throng::Error>(())
-//! ```
-//!
 //! A [`Scene`] is plain data. [`render`] and [`Headless`] turn it into a [`Picture`]; a [`Renderer`] draws it
 //! into a texture, on a device and an encoder that the program owns.
 //!
@@ -43,3 +31,8 @@ pub mod prelude {
         Settings, Shadows, Sun, Tonemap, View,
     };
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

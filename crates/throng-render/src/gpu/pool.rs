@@ -13,6 +13,9 @@ use wgpu::BufferUsages;
 use super::{upload::Uploader, wgsl::QUAD};
 use crate::RenderError;
 
+/// By which allocations return to their owner when they are dropped.
+pub type Channel<T> = (Sender<T>, Receiver<T>);
+
 /// Quads in one page of a pool. Dropping the block frees them.
 #[derive(Debug)]
 pub struct Block {
@@ -77,7 +80,7 @@ pub struct Pool {
     page_quads: u32,
     most_pages: usize,
     pages: Vec<Page>,
-    freed: (Sender<(usize, Range<u32>)>, Receiver<(usize, Range<u32>)>),
+    freed: Channel<(usize, Range<u32>)>,
 }
 
 impl Pool {

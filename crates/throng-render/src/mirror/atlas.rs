@@ -1,13 +1,13 @@
 //! Rectangles in the layers of one array texture, which grows to hold them.
 
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::mpsc::{Sender, channel};
 
 use guillotiere::{AllocId, AtlasAllocator, size2};
 use wgpu::TextureUsages;
 
 use crate::{
     RenderError,
-    gpu::{self, upload::Uploader},
+    gpu::{self, pool::Channel, upload::Uploader},
 };
 
 /// Sides are this times a power of two, so that power-of-two pictures fill them with their borders.
@@ -46,7 +46,7 @@ pub struct Atlas {
     layers: Vec<AtlasAllocator>,
     view: Option<wgpu::TextureView>,
     waiting: Vec<(wgpu::Origin3d, Patch)>,
-    freed: (Sender<(u32, AllocId)>, Receiver<(u32, AllocId)>),
+    freed: Channel<(u32, AllocId)>,
 }
 
 impl Atlas {

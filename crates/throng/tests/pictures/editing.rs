@@ -50,11 +50,11 @@ fn a_scene_looks_the_same_however_it_was_arrived_at() {
             let (set, model, rows) = sets[rng.usize(..sets.len())];
             let mut vectors = |reach: f32| (0..rows).map(|_| vector(rng, reach)).collect::<Vec<_>>();
             match step % 8 {
-                0 => drop(scene.edit(set).unwrap().positions(vectors(12.0)).unwrap()),
-                1 => drop(scene.edit(set).unwrap().tints(vectors(1.0)).unwrap()),
-                2 => drop(scene.edit(set).unwrap().scales(vectors(2.0)).unwrap()),
+                0 => _ = scene.edit(set).unwrap().positions(vectors(12.0)).unwrap(),
+                1 => _ = scene.edit(set).unwrap().tints(vectors(1.0)).unwrap(),
+                2 => _ = scene.edit(set).unwrap().scales(vectors(2.0)).unwrap(),
                 3 => {
-                    drop(scene.edit(set).unwrap().material(rng.bool().then(|| Material::color(RED))).unwrap())
+                    _ = scene.edit(set).unwrap().material(rng.bool().then(|| Material::color(RED))).unwrap();
                 }
                 4 => {
                     drop(scene.place(
@@ -62,7 +62,7 @@ fn a_scene_looks_the_same_however_it_was_arrived_at() {
                         (0..rng.usize(..200)).map(|_| tumbled(rng, 12.0)).collect::<Instances>(),
                     ))
                 }
-                5 => drop(scene.replace_model(model, Mesh::cylinder(rng.u32(3..40)))),
+                5 => _ = scene.replace_model(model, Mesh::cylinder(rng.u32(3..40))),
                 6 => drop(
                     scene.edit(set).unwrap().instances(Instances::at(&vectors(12.0)[..rows / 2])).unwrap(),
                 ),

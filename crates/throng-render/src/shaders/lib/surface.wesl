@@ -75,7 +75,9 @@ fn resolve(id: u32, pixel: vec2u) -> Surface {
     let b = vertex_extras(cluster, at.y);
     let c = vertex_extras(cluster, at.z);
     let tint = vec3f(unpack2x16float(record.tint_rg), unpack2x16float(record.tint_b_flags & 0xffffu).x);
-    surface.color = part.base_color.rgb * tint * (mat3x3f(a.color.rgb, b.color.rgb, c.color.rgb) * weights.at);
+    // Blending differences keeps an even colour exactly even.
+    let painted = a.color.rgb + (b.color.rgb - a.color.rgb) * weights.at.y + (c.color.rgb - a.color.rgb) * weights.at.z;
+    surface.color = part.base_color.rgb * tint * painted;
     surface.emissive = part.emissive;
     surface.metallic = part.metallic;
     surface.roughness = part.roughness;

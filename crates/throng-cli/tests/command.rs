@@ -1,0 +1,133 @@
+//! The command, as a user runs it.
+
+use std::{fs, process::Command};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+/// The corners (0, 0, 0), (1, 0, 0) and (0, 1, 0).
+const TRIANGLE: &str = "data:;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA";
+
+struct Folder(TempDir);
+
+struct Ran {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+impl Folder {
+    /// Holds `in.gltf`, with two unlit triangles and any more nodes.
+    fn new(more: &[Value]) -> Self {
+        let nodes = [&[json!({"mesh": 0}), json!({"mesh": 0, "translation": [2, 0, 0]})], more].concat();
+        let file = json!({
+            "asset": {"version": "2.0"}, "scenes": [{"nodes": (0..nodes.len()).collect::<Vec<_>>()}], "nodes": nodes,
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+            "materials": [{"pbrMetallicRoughness": {"baseColorFactor": [0.25, 0, 0, 1]}, "extensions": {"KHR_materials_unlit": {}}}],
+            "cameras": [{"type": "orthographic", "orthographic": {"xmag": 0.1, "ymag": 0.1, "znear": 0, "zfar": 9}}],
+            "accessors": [{"bufferView": 0, "type": "VEC3", "componentType": 5126, "count": 3}],
+            "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"uri": TRIANGLE, "byteLength": 36}],
+        });
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("in.gltf"), file.to_string()).unwrap();
+        Self(folder)
+    }
+
+    fn run_with(&self, line: &str, environment: &[(&str, &str)]) -> Ran {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_throng"));
+        let output = command
+            .args(line.split(' '))
+            .envs(environment.iter().copied())
+            .current_dir(&self.0)
+            .output()
+            .unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Ran { status: output.status.code().unwrap(), out, err }
+    }
+
+    fn run(&self, line: &str) -> Ran {
+        self.run_with(line, &[])
+    }
+
+    fn picture(&self, line: &str) -> Vec<[u8; 4]> {
+        let ran = self.run(&format!("{line} -o out.png"));
+        assert_eq!(ran.status, 0, "{}", ran.err);
+        image::open(self.0.path().join("out.png")).unwrap().into_bytes().as_chunks().0.to_vec()
+    }
+}
+
+const NO_ADAPTER: [(&str, &str); 1] = [("WGPU_BACKEND", "noop")];
+
+#[test]
+fn info_needs_no_adapter_and_render_says_what_to_install() {
+    let folder = Folder::new(&[]);
+    let facts: Value =
+        serde_json::from_str(&folder.run_with("info in.gltf --json", &NO_ADAPTER).out).unwrap();
+    assert_eq!([&facts["instances"], &facts["triangles"], &facts["sets"]], [2, 2, 1]);
+    assert_eq!(facts["bounds"], json!([[0.0, 0.0, 0.0], [3.0, 1.0, 0.0]]));
+    assert!(folder.run("info in.gltf").out.contains("instances  2"));
+    let ran = folder.run_with("render in.gltf -o out.png", &NO_ADAPTER);
+    assert!(ran.status == 1 && ran.err.contains("mesa-vulkan-drivers"), "{}", ran.err);
+}
+
+#[test]
+fn a_file_is_framed_and_anti_aliased_the_same_way_every_time() {
+    let (folder, line) = (Folder::new(&[]), "render in.gltf --size 61x33 --background transparent");
+    let pixels = folder.picture(line);
+    let with_alpha =
+        |range: std::ops::RangeInclusive<u8>| pixels.iter().filter(|pixel| range.contains(&pixel[3])).count();
+    assert!(with_alpha(255..=255) > 200 && with_alpha(1..=254) > 40);
+    assert!(pixels.chunks(61).all(|row| row[0][3] == 0 && row[60][3] == 0));
+    assert_eq!(pixels, folder.picture(line));
+    assert_eq!(pixels, folder.picture(&format!("{line} --no-cull --no-lod")));
+}
+
+#[test]
+fn the_files_camera_and_the_flags_are_obeyed() {
+    let folder = Folder::new(&[json!({"camera": 0, "translation": [0.2, 0.2, 1], "name": "close"})]);
+    let line = "render in.gltf --size 8x8 --samples 1 --tier portable --background #102030";
+    assert_eq!(folder.picture(&format!("{line} --tonemap none --exposure 2")), [[188, 0, 0, 255]; 64]);
+    assert_eq!(folder.picture(&format!("{line} --camera auto"))[0], [0x10, 0x20, 0x30, 255]);
+}
+
+#[test]
+fn failures_name_the_file_and_the_cause_and_leave_the_output_alone() {
+    let folder = Folder::new(&[]);
+    let whole = fs::read(folder.0.path().join("in.gltf")).unwrap();
+    fs::write(folder.0.path().join("cut.gltf"), &whole[..100]).unwrap();
+    fs::write(folder.0.path().join("valley.png"), "mine").unwrap();
+    for (line, status, words) in [
+        ("render gone.glb -o valley.png", 1, ["gone.glb", "No such file"]),
+        ("render cut.gltf -o valley.png", 1, ["cut.gltf", "truncated"]),
+        ("render in.gltf -o valley.png --camera 3", 1, ["in.gltf", "no camera"]),
+        ("render in.gltf -o valley.png --size 99999x1", 1, ["in.gltf", "99999×1"]),
+        ("render in.gltf -o nowhere/a.png", 1, ["nowhere", "no folder"]),
+        ("render in.gltf -o in.gltf", 1, ["in.gltf", ".png"]),
+        ("info cut.gltf", 1, ["cut.gltf", "truncated"]),
+        ("demo", 1, ["valley.png", "exists"]),
+        ("render in.gltf -o valley.png --size 0x5", 2, ["--size", "1920x1080"]),
+        ("render in.gltf -o valley.png --exposure nan", 2, ["--exposure", "finite"]),
+        ("render in.gltf", 2, ["--output", "required"]),
+    ] {
+        let ran = folder.run(line);
+        assert!(
+            ran.status == status && words.iter().all(|word| ran.err.contains(word)),
+            "{line}: {}",
+            ran.err
+        );
+    }
+    assert_eq!(fs::read(folder.0.path().join("valley.png")).unwrap(), b"mine");
+    assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 3);
+}
+
+#[test]
+fn the_demo_shows_sky_water_and_trees() {
+    let pixels = Folder::new(&[]).picture("demo --size 96x54 --samples 1");
+    let share = |is_wanted: fn([i32; 4]) -> bool| {
+        pixels.iter().filter(|pixel| is_wanted(pixel.map(i32::from))).count() * 100 / pixels.len()
+    };
+    assert!(share(|[r, g, b, _]| r > 190 && b > g) > 10, "sky");
+    assert!(share(|[r, g, b, _]| r < 130 && b > g) > 8, "water");
+    assert!(share(|[r, g, b, _]| g > r && g > b) > 20, "pines");
+    assert!(share(|[r, _, b, _]| r > b + 80) > 4, "birches");
+}

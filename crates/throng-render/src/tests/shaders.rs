@@ -1,0 +1,88 @@
+//! Needs no adapter.
+
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use wgpu::{BindingType, BufferBindingType};
+
+use crate::{
+    gpu::{
+        pipelines::{Drawing, Program},
+        shaders::Flags,
+    },
+    layout::declarations,
+};
+
+#[test]
+fn host_and_shader_layouts_agree() {
+    let declarations = declarations();
+    let structs: String = declarations.iter().map(|declaration| declaration.to_wgsl()).collect();
+    let source = format!("var<storage> tables: array<vec4u>; var<storage> geometry: array<vec4u>; {structs}");
+    let module = naga::front::wgsl::parse_str(&source).unwrap();
+    for declaration in declarations {
+        let (_, parsed) =
+            module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(declaration.name)).unwrap();
+        let naga::TypeInner::Struct { members, span } = &parsed.inner else { panic!("{}", declaration.name) };
+        let in_shader: Vec<_> =
+            members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect();
+        let on_host: Vec<_> = declaration.fields.iter().map(|field| (field.name, field.offset)).collect();
+        assert_eq!(in_shader, on_host, "{}", declaration.name);
+        // Structs in a heap are addressed by quad, so their trailing padding does not matter.
+        let size: usize = declaration.fields.iter().map(|field| field.size).sum();
+        assert!(declaration.heap.is_some() || *span as usize == size, "{}", declaration.name);
+    }
+}
+
+/// Each entry point, with every combination of the flags that it reads.
+fn variants() -> Vec<Program> {
+    let (both, cutouts) = (Flags::RASTERISERS, Flags::CUTOUTS);
+    let drawing = Some(Drawing { culls_backs: false, color: None, has_depth: false });
+    let entries = [
+        ("cull_instances", "main", None, Flags::empty()),
+        ("cull_clusters", "main", None, Flags::empty()),
+        ("prepare", "main", None, Flags::empty()),
+        ("raster", "main", None, both | cutouts | Flags::SHADOWS | Flags::TIES),
+        ("draw", "camera", drawing, cutouts | Flags::EXPORT),
+        ("draw", "shadow", drawing, cutouts),
+        ("draw", "ties", drawing, both | cutouts),
+        ("pyramid", "base", None, both),
+        ("pyramid", "top", None, Flags::empty()),
+        ("shade", "main", None, both | Flags::TEXTURES | Flags::SHADOWS | Flags::EXPORT | Flags::KEYS),
+        ("present", "accumulate", None, Flags::SAMPLES),
+        ("present", "store", None, Flags::SAMPLES),
+        ("present", "blit", drawing, Flags::SAMPLES),
+    ];
+    let subsets =
+        |of: Flags| (0..=of.bits()).map(Flags::from_bits_retain).filter(move |&flags| of.contains(flags));
+    let programs = entries.map(|(shader, entry, drawing, flags)| {
+        subsets(flags).map(move |flags| Program { shader, entry, flags, drawing })
+    });
+    programs.into_iter().flatten().collect()
+}
+
+#[test]
+fn every_variant_is_valid_and_within_the_default_limits() {
+    let limits = wgpu::Limits::default();
+    for program in variants() {
+        let (module, slots) = program.module().unwrap();
+        // Everything but the compute rasteriser must run in a browser.
+        let mut capabilities = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
+        capabilities.set(
+            Capabilities::SHADER_INT64 | Capabilities::SHADER_INT64_ATOMIC_MIN_MAX,
+            program.shader == "raster",
+        );
+        Validator::new(ValidationFlags::all(), capabilities)
+            .validate(&module)
+            .unwrap_or_else(|error| panic!("{program:?}: {error:?}"));
+
+        let count = |is_kind: fn(&BindingType) -> bool| {
+            slots.iter().filter(|slot| is_kind(&slot.entry.ty)).count() as u32
+        };
+        let buffers =
+            count(|ty| matches!(ty, BindingType::Buffer { ty: BufferBindingType::Storage { .. }, .. }));
+        let textures = count(|ty| matches!(ty, BindingType::Texture { .. }));
+        let images = count(|ty| matches!(ty, BindingType::StorageTexture { .. }));
+        println!("{} {}: {buffers} {textures} {images}", program.shader, program.entry);
+        assert!(buffers <= limits.max_storage_buffers_per_shader_stage, "{program:?}");
+        assert!(textures <= limits.max_sampled_textures_per_shader_stage, "{program:?}");
+        assert!(images <= limits.max_storage_textures_per_shader_stage, "{program:?}");
+    }
+}
