@@ -37,7 +37,7 @@ fn facts(document: &Document) -> [(&'static str, Value); 9] {
         ("meshes", json!(parts().map(|part| part.mesh.id()).collect::<HashSet<_>>().len())),
         ("textures", json!(textures.collect::<HashSet<_>>().len())),
         ("bounds", json!(bounds.map(|bounds| [bounds.min.to_array(), bounds.max.to_array()]))),
-        ("cameras", json!(document.cameras.iter().map(|camera| &camera.name).collect::<Vec<_>>())),
+        ("cameras", json!(document.cameras.iter().map(|camera| camera.names.first()).collect::<Vec<_>>())),
         ("sun", json!(document.sun.is_some())),
     ]
 }

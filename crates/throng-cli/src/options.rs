@@ -78,8 +78,11 @@ pub struct Look {
     #[arg(long, value_name = "NAME")]
     pub tonemap: Option<Tonemap>,
     /// Multiplies all light before tone mapping
-    #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = multiplier, allow_negative_numbers = true)]
+    #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = not_negative, allow_negative_numbers = true)]
     pub exposure: f32,
+    /// How far from the camera shadows reach, in metres; less is sharper, and 0 is none [default: everywhere]
+    #[arg(long, value_name = "M", value_parser = not_negative, allow_negative_numbers = true)]
+    pub shadow_distance: Option<f32>,
     /// portable or fast [default: the best that the device has]
     #[arg(long)]
     pub tier: Option<Tier>,
@@ -95,10 +98,10 @@ fn finite(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("expected a finite number")
 }
 
-fn multiplier(text: &str) -> Result<f32, &'static str> {
+fn not_negative(text: &str) -> Result<f32, &'static str> {
     Some(finite(text)? as f32)
         .filter(|factor| (0.0..=1e30).contains(factor))
-        .ok_or("expected a multiplier from 0 to 1e30")
+        .ok_or("expected a number from 0 to 1e30")
 }
 
 fn size(text: &str) -> Result<[u32; 2], &'static str> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use throng::{Camera, Document, FileCamera, Headless, Picture, Scene, Settings};
+use throng::{Camera, Document, FileCamera, Headless, Picture, Scene, Settings, Shadows};
 
 use crate::{
     Outcome,
@@ -43,6 +43,9 @@ pub fn draw(
     look: &Look,
 ) -> Result<Picture, throng::Error> {
     scene.environment.background = look.background.unwrap_or(scene.environment.background);
+    if let (Some(sun), Some(distance)) = (&mut scene.environment.sun, look.shadow_distance) {
+        sun.shadows = if distance > 0.0 { Shadows::Within(distance) } else { Shadows::Off };
+    }
     let camera = Camera {
         exposure: camera.exposure * look.exposure,
         tonemap: look.tonemap.unwrap_or(camera.tonemap),
@@ -64,7 +67,7 @@ pub fn save(picture: &Picture, path: &Path) -> Outcome {
 fn choose_camera<'a>(document: &'a Document, wanted: Option<&str>) -> Result<Option<&'a FileCamera>, String> {
     let cameras = &document.cameras;
     let Some(wanted) = wanted else { return Ok(cameras.first()) };
-    let named = cameras.iter().find(|camera| camera.name.as_deref() == Some(wanted));
+    let named = cameras.iter().find(|camera| camera.names.iter().any(|name| name == wanted));
     match named.or_else(|| cameras.get(wanted.parse::<usize>().ok()?)) {
         None if wanted != "auto" => {
             Err(format!("there is no camera {wanted:?}; `throng info` lists the file's {}", cameras.len()))

@@ -263,3 +263,42 @@ fn a_picture_that_cannot_be_saved_leaves_the_old_file_and_nothing_else() {
     assert_eq!(image::open(&path).unwrap().into_bytes(), [1, 2, 3, 4, 1, 2, 3, 4]);
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
 }
+
+#[test]
+fn odd_but_usable_files_are_read() {
+    let mut file = Builder::new();
+    file.json["accessors"][0]["count"] = json!(3.0);
+    file.json["nodes"] =
+        json!([{"mesh": 0, "children": [1, 2]}, {"camera": 0}, {"camera": 1, "name": "Close"}]);
+    let lens = |near: f32| json!({"name": "Camera.001", "perspective": {"yfov": 1, "znear": near}});
+    file.json["cameras"] = json!([lens(0.0), lens(0.1)]);
+    let document = file.load().unwrap();
+    assert_eq!((document.scene.triangle_count(), document.cameras.len()), (1, 1));
+    assert_eq!(document.cameras[0].names, ["Close", "Camera.001"]);
+    assert!(document.warnings[0].contains("near distance"));
+}
+
+#[test]
+fn a_mirrored_skin_keeps_its_front() {
+    let mut file = Builder::new();
+    let joints = file.accessor("VEC4", 5121, &[[0u8; 4]; 3]);
+    file.json["accessors"][joints]["normalized"] = json!(false);
+    let weights = file.floats("VEC4", &[[1.0, 0.0, 0.0, 0.0]; 3]);
+    file.json["meshes"][0]["primitives"][0]["attributes"] =
+        json!({"POSITION": 0, "JOINTS_0": joints, "WEIGHTS_0": weights});
+    file.json["nodes"] = json!([{"children": [1, 2], "scale": [-1, 1, 1]}, {"mesh": 0, "skin": 0}, {}]);
+    file.json["skins"] = json!([{"joints": [2]}]);
+    let scene = file.load().unwrap().scene;
+    let data = scene.models().next().unwrap().1.parts()[0].mesh.data();
+    let [a, b, c] = data.triangles[0].map(|vertex| data.positions[vertex as usize]);
+    assert_eq!(((b - a).cross(c - a), scene.bounds().min.x), (Vec3::Z, -1.0));
+}
+
+#[test]
+fn map_coordinates_move_from_the_rows_into_the_parent() {
+    let mut file = Builder::new();
+    let translation = file.floats("VEC3", &[[500_000.0, 2.0, 5e6], [500_001.5, 3.0, 5_000_002.0]]);
+    file.instancing(json!({"TRANSLATION": translation}));
+    assert_eq!(file.rows(), [Instance::at([0.0, 2.0, 0.0]), Instance::at([1.5, 3.0, 2.0])]);
+    assert_eq!(file.load().unwrap().scene.bounds().max, DVec3::new(500_002.5, 4.0, 5_000_002.0));
+}

@@ -249,8 +249,8 @@ shared_structs! {
         pixels_per_metre: f32,
         /// The change of clip-space z along the view direction, without its sign.
         depth_per_metre: f32,
-        /// Scales texture footprints.
-        texture_blur: f32,
+        /// The share of depth by which each step of an entry's nudge pushes it back.
+        nudge: f32,
         spare_a: u32,
         spare_b: UVec2,
     }
@@ -274,8 +274,8 @@ shared_structs! {
         /// Clusters whose edges may be longer, in pixels, go to the hardware rasteriser.
         compute_limit: f32,
         ground: Vec3,
-        /// The share of depth by which each step of an entry's nudge pushes it back.
-        nudge: f32,
+        /// Scales texture footprints.
+        texture_blur: f32,
         size: UVec2,
         /// Where this frame's pyramid starts, and the last frame's.
         pyramid_now: u32,

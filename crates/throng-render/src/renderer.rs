@@ -229,11 +229,11 @@ impl Shot<'_> {
     fn uniform(&self, settings: &Settings, target: &Target) -> Frame {
         let lens =
             lens::of_camera(self.camera, target.size(), self.sample.map_or(DVec2::ZERO, Sample::offset));
-        let lens = Lens { texture_blur: self.sample.map_or(1.0, Sample::texture_blur), ..lens };
+        let lens = Lens { nudge: if self.sample.is_some() { 0.0 } else { NUDGE }, ..lens };
         Frame {
             culling: settings.culling.into(),
             compute_limit: settings.compute_limit.map_or(-1.0, |limit| limit.min(f32::MAX)),
-            nudge: if self.sample.is_some() { 0.0 } else { NUDGE },
+            texture_blur: self.sample.map_or(1.0, Sample::texture_blur),
             sample: self.sample.map_or(0, |sample| sample.index),
             encodes_srgb: target.needs_encoding().into(),
             white: if target.is_float() { f32::MAX } else { 1.0 },

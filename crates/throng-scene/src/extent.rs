@@ -1,6 +1,6 @@
 //! The exact bounds of a set, found without transforming every vertex of every instance.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 use rayon::prelude::*;
 
 use crate::{Bounds, Model, Set};
@@ -24,6 +24,9 @@ pub(crate) fn grow(bounds: Bounds, set: &Set, model: &Model) -> Bounds {
     };
     let exact = |row| {
         let world_from_model = transform(row);
+        if world_from_model.matrix3 == DMat3::ZERO {
+            return Bounds::EMPTY;
+        }
         let corners = model.parts().iter().flat_map(|part| part.mesh.data().corners());
         Bounds::of(corners.map(|corner| world_from_model.transform_point3(corner.as_dvec3())))
     };

@@ -22,7 +22,8 @@ pub struct Material {
     pub occlusion_strength: f32,
     /// What alpha means.
     pub alpha_mode: AlphaMode,
-    /// Whether the camera sees back faces too. Shadows are always cast by both sides.
+    /// Whether the camera sees back faces too. Both sides cast shadows either way, except on a sky: an
+    /// unlit, closed mesh that faces inwards.
     pub double_sided: bool,
     /// Shows the base colour as it is, whatever the light.
     pub unlit: bool,

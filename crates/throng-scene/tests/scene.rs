@@ -156,3 +156,9 @@ fn a_framing_camera_shows_every_corner_and_wastes_little() {
     }
     assert_eq!(Camera::framing(&Bounds::EMPTY, 1.0).validate(), Ok(()));
 }
+
+#[test]
+fn an_instance_of_no_size_has_no_bounds() {
+    let (scene, _) = cubes([Instance::default(), Instance::at([0.0, -9999.0, 0.0]).size(0.0)]).unwrap();
+    assert_eq!(scene.bounds().min, DVec3::splat(-0.5));
+}

@@ -12,8 +12,8 @@ use crate::error::{Result, Within, fail};
 /// A camera in a file, with its animation.
 #[derive(Clone, Debug)]
 pub struct FileCamera {
-    /// The camera's name, or its node's.
-    pub name: Option<String>,
+    /// Its node's name and its own, where it has them.
+    pub names: Vec<String>,
     /// The width / height that the file asks for, if it does.
     pub aspect: Option<f32>,
     projection: Projection,
@@ -57,8 +57,14 @@ impl FileCamera {
                 break;
             }
         }
-        let name = source.name.clone().or(file.root.nodes[node].name.clone());
-        Ok(Self { name, aspect: aspect.map(f32::abs).filter(|aspect| aspect.is_normal()), projection, chain })
+        let mut names: Vec<String> = file.root.nodes[node].name.iter().chain(&source.name).cloned().collect();
+        names.dedup();
+        Ok(Self {
+            names,
+            aspect: aspect.map(f32::abs).filter(|aspect| aspect.is_normal()),
+            projection,
+            chain,
+        })
     }
 
     /// The camera at a time in seconds.

@@ -10,6 +10,7 @@ use std::{
 
 use data_url::DataUrl;
 use percent_encoding::percent_decode_str;
+use serde_json::Value;
 
 use super::schema::{Root, item};
 use crate::error::{Fault, Result, Within, fail, printable};
@@ -109,15 +110,29 @@ fn parse_json(json: &[u8]) -> Result<Root> {
     } else if !json.trim_ascii_start().starts_with(b"{") {
         fail!("this is neither a GLB file nor glTF's JSON in UTF-8");
     }
-    let root: Root = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(json))
-        .map_err(|error| {
-            let state = if error.inner().is_eof() { "truncated" } else { "invalid" };
-            Fault(format!("the JSON is {state} at {error}"))
-        })?;
+    let mut value = serde_json::from_slice(json).map_err(|error| {
+        Fault(format!("the JSON is {}: {error}", if error.is_eof() { "truncated" } else { "invalid" }))
+    })?;
+    make_integers(&mut value);
+    let root: Root = serde_path_to_error::deserialize(value)
+        .map_err(|error| Fault(format!("the JSON is invalid at {error}")))?;
     match &root.asset {
         Some(asset) if asset.version.starts_with("2.") => Ok(root),
         Some(asset) => fail!("this is glTF {}, and Throng reads glTF 2", asset.version),
         None => fail!("this JSON is not glTF: it has no \"asset\""),
+    }
+}
+
+/// glTF lets an integer be written as `24.0` or `2.4e1`.
+fn make_integers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_integers),
+        Value::Object(members) => members.values_mut().for_each(make_integers),
+        _ => {
+            if let Some(whole) = value.as_f64().filter(|&number| number == f64::from(number as u32)) {
+                *value = (whole as u32).into();
+            }
+        }
     }
 }
 

@@ -99,6 +99,9 @@ fn vertices(file: &File, primitive: &Primitive, look: &Look) -> Result<MeshData>
         uvs: [uvs(0)?, uvs(1)?],
         colors: attribute(primitive, "COLOR_0", |accessor| file.colors(accessor))?,
     };
+    if look.material.maps().into_iter().flatten().any(|map| data.uvs[usize::from(map.uv_set)].is_empty()) {
+        file.warn("a textured primitive has no texture coordinates, and takes the colour of one texel");
+    }
     // Exporters write NaN directions for degenerate triangles. Zero ones are derived from the face.
     data.normals.iter_mut().filter(|normal| !normal.is_finite()).for_each(|normal| *normal = Vec3::ZERO);
     data.tangents
@@ -147,5 +150,11 @@ fn skin(file: &File, primitive: &Primitive, joints: &[Mat4], data: &mut MeshData
         0.0 => Affine3A::IDENTITY,
         total => Affine3A::from_mat4(blends[vertex] / total),
     });
+    let is_mirrored =
+        |vertex: u32| blends.get(vertex as usize).is_some_and(|blend| blend.determinant() < 0.0);
+    data.triangles
+        .iter_mut()
+        .filter(|triangle| is_mirrored(triangle[0]))
+        .for_each(|triangle| triangle.swap(1, 2));
     Ok(())
 }

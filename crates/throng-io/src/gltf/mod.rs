@@ -27,7 +27,7 @@ use throng_scene::{Environment, ModelId, Scene, Sun};
 
 use crate::{
     Document, FileSet,
-    error::{Result, Within, fail},
+    error::{Fault, Result, Within, fail},
     picture::folder_of,
 };
 
@@ -64,7 +64,8 @@ pub(crate) fn read(path: &Path) -> Result<Document> {
     let cameras = shown
         .iter()
         .filter_map(|&node| Some(FileCamera::read(&file, &hierarchy, node, root.nodes[node].camera?)));
-    let cameras = cameras.collect::<Result<_>>()?;
+    let skip = |Fault(cause): &Fault| file.warn(format!("a camera is left out: {cause}"));
+    let cameras = cameras.filter_map(|camera| camera.inspect_err(skip).ok()).collect();
     let sun = sun(&file, &hierarchy, &shown)?;
     scene.environment.sun = sun.or(scene.environment.sun);
     let extras = source.map(|scene| scene.extras.clone()).unwrap_or_default();

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use glam::{DAffine3, DVec3};
+use bytemuck::cast_slice;
+use glam::{DAffine3, DVec3, Vec3};
 use throng_scene::{Instance, Instances, table::ColumnKind};
 
 use super::{
@@ -19,6 +20,8 @@ const CELL: f64 = 16_384.0;
 pub struct Group {
     pub mesh: usize,
     pub nodes: Vec<usize>,
+    /// The middle of the cell.
+    origin: DVec3,
 }
 
 /// Whether a node gives its mesh a shape of its own.
@@ -33,20 +36,23 @@ fn instancing(node: &Node) -> Option<&Attributes> {
 /// Gathers plain nodes by their mesh, in order of first appearance.
 pub fn group(nodes: &[Node], shown: &[usize], hierarchy: &Hierarchy) -> Vec<Group> {
     let mut groups: Vec<Group> = Vec::new();
-    let mut anchors = HashMap::new();
+    let mut anchor = None;
     let mut shared = HashMap::new();
     for &index in shown {
         let node = &nodes[index];
         let Some(mesh) = node.mesh else { continue };
+        // All meshes share one grid of cells, so that nodes in the same place round in the same way.
+        let position = hierarchy.world[index].translation;
+        let is_far = position.abs().max_element() > CELL / 2.0;
+        let anchor = *anchor.get_or_insert(if is_far { position.round() } else { DVec3::ZERO });
+        let cell = ((position - anchor) / CELL).round();
         let mut group = groups.len();
         if !poses(node) && instancing(node).is_none() {
-            let position = hierarchy.world[index].translation;
-            let anchor: DVec3 = *anchors.entry(mesh).or_insert(position);
-            group = *shared.entry((mesh, ((position - anchor) / CELL).round().as_i64vec3())).or_insert(group);
+            group = *shared.entry((mesh, cell.as_i64vec3())).or_insert(group);
         }
         match groups.get_mut(group) {
             Some(group) => group.nodes.push(index),
-            None => groups.push(Group { mesh, nodes: vec![index] }),
+            None => groups.push(Group { mesh, nodes: vec![index], origin: anchor + cell * CELL }),
         }
     }
     groups
@@ -56,17 +62,34 @@ pub fn group(nodes: &[Node], shown: &[usize], hierarchy: &Hierarchy) -> Vec<Grou
 pub fn read(file: &File, group: &Group, hierarchy: &Hierarchy) -> Result<(DAffine3, Instances)> {
     let (node, world) = (&file.root.nodes[group.nodes[0]], hierarchy.world[group.nodes[0]]);
     if let Some(attributes) = instancing(node) {
-        return Ok((world, instanced(file, attributes).within("EXT_mesh_gpu_instancing")?));
-    } else if let [_] = group.nodes[..] {
+        let (origin, table) = recentred(instanced(file, attributes).within("EXT_mesh_gpu_instancing")?);
+        return Ok((world * DAffine3::from_translation(origin.as_dvec3()), table));
+    } else if node.skin.is_some() {
         return Ok((world, Instance::default().into()));
     }
     let rows = group.nodes.iter().map(|&node| {
         let DAffine3 { matrix3, translation } = hierarchy.world[node];
-        Instance::from_matrix(
-            DAffine3 { matrix3, translation: translation - world.translation }.as_affine3a(),
-        )
+        Instance::from_matrix(DAffine3 { matrix3, translation: translation - group.origin }.as_affine3a())
     });
-    Ok((DAffine3::from_translation(world.translation), rows.collect()))
+    Ok((DAffine3::from_translation(group.origin), rows.collect()))
+}
+
+/// Takes map coordinates out of the rows, where a turned node would round them coarsely.
+fn recentred(table: Instances) -> (Vec3, Instances) {
+    let positions: &[Vec3] =
+        table.column(ColumnKind::Position).map_or(&[], |column| cast_slice(&column.values));
+    let Some(&first) = positions.first() else { return (Vec3::ZERO, table) };
+    // Differences of numbers that lie within a factor of two of each other are exact.
+    let is_far = |axis: usize| {
+        first[axis].abs() > CELL as f32
+            && positions.iter().all(|at| (0.5..2.0).contains(&(at[axis] / first[axis])))
+    };
+    let origin = Vec3::from(std::array::from_fn(|axis| if is_far(axis) { first[axis] } else { 0.0 }));
+    if origin == Vec3::ZERO {
+        return (origin, table);
+    }
+    let moved = positions.iter().flat_map(|at| (*at - origin).to_array()).collect();
+    (origin, table.with(ColumnKind::Position, moved))
 }
 
 fn instanced(file: &File, attributes: &Attributes) -> Result<Instances> {

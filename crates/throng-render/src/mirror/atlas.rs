@@ -12,7 +12,7 @@ use crate::{
 
 /// Sides are this times a power of two, so that power-of-two pictures fill them with their borders.
 const LEAST_SIDE: u32 = 65;
-/// Beyond this side, an atlas grows by layers for as long as it can.
+/// Beyond a square of this side, an atlas grows by layers for as long as it can.
 const EASY_SIDE: u32 = LEAST_SIDE << 5;
 
 /// A rectangle in an atlas. Dropping it frees the space.
@@ -42,7 +42,7 @@ pub struct Atlas {
     format: wgpu::TextureFormat,
     most_side: u32,
     most_layers: u32,
-    side: u32,
+    size: [u32; 2],
     layers: Vec<AtlasAllocator>,
     view: Option<wgpu::TextureView>,
     waiting: Vec<(wgpu::Origin3d, Patch)>,
@@ -55,7 +55,7 @@ impl Atlas {
             format,
             most_side: limits.max_texture_dimension_2d.min(1 << 15),
             most_layers: limits.max_texture_array_layers,
-            side: LEAST_SIDE,
+            size: [LEAST_SIDE; 2],
             layers: Vec::new(),
             view: None,
             waiting: Vec::new(),
@@ -81,20 +81,25 @@ impl Atlas {
                 self.waiting.push((wgpu::Origin3d { x, y, z: layer }, patch));
                 return Ok(Plot { corner: [x, y], layer, id: found.id, freed: self.freed.0.clone() });
             }
-            self.grow(width.max(height))?;
+            self.grow(patch.size)?;
         }
     }
 
-    fn grow(&mut self, longest: u32) -> Result<(), RenderError> {
-        let may_add = (self.layers.len() as u32) < self.most_layers && longest <= self.side;
-        let may_widen = self.side < self.most_side;
-        if may_add && (self.layers.is_empty() || self.side >= EASY_SIDE || !may_widen) {
-            self.layers.push(AtlasAllocator::new(size2(self.side as i32, self.side as i32)));
-        } else if may_widen {
-            self.side = (self.side * 2).min(self.most_side);
-            self.layers.iter_mut().for_each(|layer| layer.grow(size2(self.side as i32, self.side as i32)));
-        } else {
-            return Err(RenderError::Capacity("textures"));
+    /// Lengthens the side on which a patch does not fit, or else the shorter one; or adds a layer.
+    fn grow(&mut self, patch: [u32; 2]) -> Result<(), RenderError> {
+        let shorter = usize::from(self.size[1] < self.size[0]);
+        let may_add = (self.layers.len() as u32) < self.most_layers;
+        let is_large = self.size[0] * self.size[1] >= EASY_SIDE * EASY_SIDE;
+        let may_lengthen = self.size[shorter] < self.most_side;
+        let axis = (0..2).find(|&axis| patch[axis] > self.size[axis]);
+        let axis =
+            axis.or((!self.layers.is_empty() && may_lengthen && !(is_large && may_add)).then_some(shorter));
+        axis.into_iter().for_each(|axis| self.size[axis] = (self.size[axis] * 2).min(self.most_side));
+        let size = size2(self.size[0] as i32, self.size[1] as i32);
+        match axis {
+            Some(_) => self.layers.iter_mut().for_each(|layer| layer.grow(size)),
+            None if may_add => self.layers.push(AtlasAllocator::new(size)),
+            None => return Err(RenderError::Capacity("textures")),
         }
         Ok(())
     }
@@ -115,13 +120,11 @@ impl Atlas {
         self.reclaim();
         while self.layers.pop_if(|layer| layer.is_empty()).is_some() {}
         if self.layers.is_empty() {
-            self.side = LEAST_SIDE;
+            self.size = [LEAST_SIDE; 2];
             self.waiting.clear();
         }
-        let size = [self.side, self.side, self.layers.len().max(1) as u32];
-        let old = self
-            .view
-            .take_if(|view| [view.texture().width(), view.texture().depth_or_array_layers()] != size[1..]);
+        let size = [self.size[0], self.size[1], self.layers.len().max(1) as u32];
+        let old = self.view.take_if(|view| sides(view.texture()) != size);
         let view = self.view.get_or_insert_with(|| {
             let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
             let dimension = Some(wgpu::TextureViewDimension::D2Array);
@@ -130,8 +133,9 @@ impl Atlas {
         });
         let texture = view.texture();
         if let Some(old) = old.as_ref().map(wgpu::TextureView::texture) {
-            let (side, layers) = (old.width().min(size[0]), old.depth_or_array_layers().min(size[2]));
-            let kept = wgpu::Extent3d { width: side, height: side, depth_or_array_layers: layers };
+            let [width, height, depth_or_array_layers] =
+                std::array::from_fn(|axis| sides(old)[axis].min(size[axis]));
+            let kept = wgpu::Extent3d { width, height, depth_or_array_layers };
             encoder.copy_texture_to_texture(old.as_image_copy(), texture.as_image_copy(), kept);
         }
         for (origin, patch) in self.waiting.drain(..).filter(|(origin, _)| origin.z < size[2]) {
@@ -146,8 +150,12 @@ impl Atlas {
     }
 }
 
+fn sides(texture: &wgpu::Texture) -> [u32; 3] {
+    [texture.width(), texture.height(), texture.depth_or_array_layers()]
+}
+
 impl std::fmt::Debug for Atlas {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "Atlas({0}×{0}×{1})", self.side, self.layers.len())
+        write!(f, "Atlas({}×{}×{})", self.size[0], self.size[1], self.layers.len())
     }
 }

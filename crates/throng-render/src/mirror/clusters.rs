@@ -45,8 +45,30 @@ pub fn join(clusters: &[Packed]) -> Vec<u8> {
     bytes
 }
 
-/// Whether every edge has a twin that runs the other way, so that back faces cannot add to a shadow.
-pub fn is_closed(mesh: &MeshData) -> bool {
+/// What a mesh's faces enclose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hull {
+    Open,
+    /// Closed, with its fronts outside, so that back faces cannot add to its shadow.
+    Solid,
+    /// Closed, with its fronts inside.
+    Room,
+}
+
+pub fn hull(mesh: &MeshData) -> Hull {
+    let volume = |triangle| {
+        let [a, b, c] = corners(mesh, triangle).map(|at| at.as_dvec3());
+        a.dot(b.cross(c))
+    };
+    match is_closed(mesh) {
+        true if mesh.triangles.iter().map(volume).sum::<f64>() < 0.0 => Hull::Room,
+        true => Hull::Solid,
+        false => Hull::Open,
+    }
+}
+
+/// Whether every edge has a twin that runs the other way.
+fn is_closed(mesh: &MeshData) -> bool {
     // Adding zero makes −0 and 0 the same.
     let hash = |at: &Vec3| {
         BuildHasherDefault::<DefaultHasher>::new().hash_one((*at + 0.0).to_array().map(f32::to_bits))

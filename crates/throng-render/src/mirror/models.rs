@@ -6,6 +6,7 @@ use bytemuck::Zeroable;
 use glam::Vec3;
 use throng_scene::{AlphaMode, ColorSpace, Material, Model, TextureMap, Wrap};
 
+use super::clusters::Hull;
 use super::store::{Loaded, MOST_CLUSTERS, Pending, Piece, Store, StoredMesh, StoredTexture};
 use crate::{
     RenderError,
@@ -97,7 +98,7 @@ impl Writer<'_> {
         let mut uses: Vec<Use> = Vec::new();
         let mut first_triangle = 0u32;
         for ((source, material), mesh) in model.parts().iter().zip(materials(model, instead)).zip(meshes) {
-            let part = Part { first_triangle, ..self.part(material, mesh.is_closed) };
+            let part = Part { first_triangle, ..self.part(material, mesh.hull) };
             let address = self.push(&[part]);
             uses.extend(mesh.pieces.iter().map(|piece| (piece, address, part.flags)));
             first_triangle = first_triangle.wrapping_add(source.mesh.data().triangles.len() as u32);
@@ -157,7 +158,10 @@ impl Writer<'_> {
         StoredBatch { address: self.push(&[batch]), ..stored }
     }
 
-    fn part(&mut self, material: &Material, is_closed: bool) -> Part {
+    fn part(&mut self, material: &Material, hull: Hull) -> Part {
+        // An unlit room is a sky, which must let the sun in.
+        let shades_with_backs =
+            hull == Hull::Open || (hull == Hull::Room && (!material.unlit || material.double_sided));
         let cutoff = if let AlphaMode::Cutout(cutoff) = material.alpha_mode { Some(cutoff) } else { None };
         let kind = |is_two_sided| match (cutoff, is_two_sided) {
             (Some(_), _) => CUTOUT_KIND,
@@ -171,7 +175,7 @@ impl Writer<'_> {
             base_color: material.base_color,
             emissive: material.emissive,
             flags: kind(material.double_sided)
-                | kind(!is_closed) << SHADOW_KIND_SHIFT
+                | kind(shades_with_backs) << SHADOW_KIND_SHIFT
                 | (u32::from(material.double_sided) * DOUBLE_SIDED)
                 | (u32::from(material.unlit) * UNLIT)
                 | present << MAPS_SHIFT,

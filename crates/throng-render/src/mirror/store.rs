@@ -10,7 +10,7 @@ use throng_scene::{ColorSpace, ContentId, Mesh, Texture};
 
 use super::{
     atlas::{Atlas, Patch, Plot},
-    clusters::{self, Packed},
+    clusters::{self, Hull, Packed},
     mipmaps,
 };
 use crate::{
@@ -40,7 +40,7 @@ pub struct Piece {
 #[derive(Debug)]
 pub struct StoredMesh {
     pub pieces: Vec<Piece>,
-    pub is_closed: bool,
+    pub hull: Hull,
 }
 
 #[derive(Debug)]
@@ -115,13 +115,13 @@ impl Store {
             || {
                 meshes
                     .par_iter()
-                    .map(|mesh| (mesh.id(), clusters::pack(mesh.data()), clusters::is_closed(mesh.data())))
+                    .map(|mesh| (mesh.id(), clusters::pack(mesh.data()), clusters::hull(mesh.data())))
                     .collect()
             },
             || textures.par_iter().map(|texture| (*texture, mipmaps::patches(texture, limit))).collect(),
         );
-        for (id, clusters, is_closed) in packed {
-            let mesh = Arc::new(StoredMesh { pieces: self.add_pieces(&clusters, pending)?, is_closed });
+        for (id, clusters, hull) in packed {
+            let mesh = Arc::new(StoredMesh { pieces: self.add_pieces(&clusters, pending)?, hull });
             self.meshes.insert(id, Arc::downgrade(&mesh));
             loaded.meshes.insert(id, mesh);
         }

@@ -46,7 +46,7 @@ pub fn from_rows(
         size: size.as_vec2(),
         pixels_per_metre: (f64::from(size.y) / (2.0 * half_height)) as f32,
         depth_per_metre: z.truncate().length() as f32,
-        texture_blur: 1.0,
+
         ..Lens::zeroed()
     };
     for (slot, plane) in lens.planes.iter_mut().zip(planes) {

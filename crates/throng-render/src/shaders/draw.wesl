@@ -2,9 +2,9 @@
 
 import package::bindings::{commands, frame, lists, records};
 import package::host;
-import package::host::{CAMERA, DRAW_TRIANGLES, SUBPIXELS, load_cluster, load_part};
+import package::host::{DRAW_TRIANGLES, SUBPIXELS, load_cluster, load_part};
 import package::maths::has;
-import package::textures::{Uvs, is_hole};
+import package::textures::is_hole;
 import package::vertices;
 import package::visible::{contest, depth_at, triangle_id};
 
@@ -53,13 +53,11 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) copy: u32)
     return corner;
 }
 
-fn is_dropped(corner: Corner, is_front: bool, view: u32) -> bool {
+fn is_dropped(corner: Corner, is_front: bool) -> bool {
     var dropped = false;
     @if(CUTOUTS) {
-        let blur = frame.lenses[view].texture_blur;
-        let uvs = Uvs(corner.uvs, dpdxFine(corner.uvs) * blur, dpdyFine(corner.uvs) * blur);
         let part = load_part(corner.part);
-        dropped = !(is_front || view != CAMERA || has(part.flags, host::DOUBLE_SIDED)) || is_hole(part, uvs, corner.alpha);
+        dropped = !(is_front || has(part.flags, host::DOUBLE_SIDED)) || is_hole(part, corner.uvs, corner.alpha);
     }
     return dropped;
 }
@@ -73,7 +71,7 @@ struct Fragment {
 @fragment
 fn camera(corner: Corner, @builtin(front_facing) is_front: bool) -> Fragment {
     @if(CUTOUTS) {
-        if is_dropped(corner, is_front, CAMERA) {
+        if is_dropped(corner, is_front) {
             discard;
         }
     }
@@ -86,7 +84,7 @@ fn camera(corner: Corner, @builtin(front_facing) is_front: bool) -> Fragment {
 @fragment
 fn shadow(corner: Corner) {
     @if(CUTOUTS) {
-        if is_dropped(corner, true, CAMERA + 1u) {
+        if is_dropped(corner, true) {
             discard;
         }
     }
@@ -95,7 +93,7 @@ fn shadow(corner: Corner) {
 @fragment
 fn ties(corner: Corner, @builtin(front_facing) is_front: bool) {
     let pixel = vec2u(corner.position.xy);
-    if !is_dropped(corner, is_front, CAMERA) && corner.position.z == depth_at(pixel) {
+    if !is_dropped(corner, is_front) && corner.position.z == depth_at(pixel) {
         contest(pixel, corner.id);
     }
 }

@@ -7,7 +7,7 @@ import package::clipping::{clip_triangle, needs_clipping, polygon};
 import package::host;
 import package::host::{CAMERA, RASTER_THREADS, SUBPIXELS, load_cluster, load_part};
 import package::maths::{ceil_log2, group_number, has, least};
-import package::textures::{Uvs, is_hole};
+import package::textures::is_hole;
 import package::vertices;
 import package::vertices::{raster_position, snap, vertex_extras, vertex_uvs};
 import package::visible::{contest, depth_at, pixel_index, triangle_id};
@@ -40,9 +40,7 @@ fn is_cut_away(pixel: vec2u) -> bool {
         return false;
     }
     let weights = vertices::weights_at(job.corners, pixel, frame.lenses[job.view].size);
-    let blur = frame.lenses[job.view].texture_blur;
-    let uvs = Uvs(job.uvs * weights.at, job.uvs * weights.across * blur, job.uvs * weights.down * blur);
-    return is_hole(load_part(job.cutout), uvs, dot(job.alphas, weights.at));
+    return is_hole(load_part(job.cutout), job.uvs * weights.at, dot(job.alphas, weights.at));
 }
 
 fn plot(pixel: vec2u, depth: f32) {

@@ -180,3 +180,37 @@ fn a_thousand_textures_work_at_default_limits_and_survive_the_atlas_growing() {
         }
     });
 }
+
+#[test]
+fn distant_cut_outs_keep_their_coverage() {
+    let dots = texture(64, ColorSpace::Srgb, |x, y| {
+        [255, 255, 255, if x % 32 < 16 && y % 32 < 16 { 255 } else { 0 }]
+    });
+    let rng = &mut fastrand::Rng::with_seed(1);
+    let cell = |at: u32| Vec3::new((at % 200) as f32 - 99.5, 0.0, (at / 200) as f32 - 99.5);
+    let rows: Instances = (0..40_000)
+        .map(|at| Instance::at(cell(at)).yaw(rng.u8(..4) as f32 * std::f32::consts::FRAC_PI_2))
+        .collect();
+    let mut scene = dark();
+    add(
+        &mut scene,
+        Mesh::plane(),
+        Material { alpha_mode: AlphaMode::Cutout(0.5), ..showing(dots.into()) },
+        rows,
+    );
+    on_each_tier(|rig| {
+        let covered = count(&rig.export(&scene, &overhead(197.0), [131, 131]), |pixel| pixel[0] > 0);
+        assert!((covered as f32 / (131.0 * 131.0) - 0.25).abs() < 0.015, "{covered}");
+    });
+}
+
+#[test]
+fn a_long_thin_texture_takes_little_memory() {
+    let ramp = throng::Texture::new([8000, 1], ColorSpace::Srgb, [0, 255, 0, 255].repeat(8000)).unwrap();
+    let mut rig = Rig::new(tiers()[0]);
+    assert_color(
+        middle(&rig.live(&square(Mesh::plane(), showing(ramp.into())), &overhead(1.0), [4, 4])),
+        GREEN,
+    );
+    assert!(rig.stats().held_bytes < 4 << 20);
+}

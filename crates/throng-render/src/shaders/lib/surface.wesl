@@ -88,7 +88,7 @@ fn resolve(id: u32, pixel: vec2u) -> Surface {
     @if(TEXTURES) {
         if (part.flags >> host::MAPS_SHIFT) != 0u {
             let corner_uvs = mat3x4f(vertex_uvs(cluster, at.x), vertex_uvs(cluster, at.y), vertex_uvs(cluster, at.z));
-            let blur = frame.lenses[CAMERA].texture_blur;
+            let blur = frame.texture_blur;
             let uvs = Uvs(corner_uvs * weights.at, corner_uvs * weights.across * blur, corner_uvs * weights.down * blur);
             surface.color *= sample_map(part, host::BASE_COLOR_MAP, uvs).rgb;
             let finish = sample_map(part, host::METALLIC_ROUGHNESS_MAP, uvs);

@@ -73,7 +73,13 @@ fn sample_map(part: Part, which: u32, uvs: Uvs) -> vec4f {
     return total / taps;
 }
 
-/// Whether a cut-out material has a hole here.
-fn is_hole(part: Part, uvs: Uvs, vertex_alpha: f32) -> bool {
-    return part.base_color.a * vertex_alpha * sample_map(part, host::BASE_COLOR_MAP, uvs).a < part.cutoff;
+/// Whether a cut-out material has a hole here. It reads the finest level: coarser ones blur alpha towards its
+/// mean, which would make distant leaves vanish or close up.
+fn is_hole(part: Part, uvs: vec4f, vertex_alpha: f32) -> bool {
+    var alpha = part.base_color.a * vertex_alpha;
+    if has_map(part, host::BASE_COLOR_MAP) {
+        let map = map_of(part, host::BASE_COLOR_MAP);
+        alpha *= sample_level(map, map_uv(map, uvs, 1.0), 0u, has(map.flags, host::PIXELATED)).a;
+    }
+    return alpha < part.cutoff;
 }
