@@ -22,6 +22,9 @@ pub enum RenderError {
     /// The texture cannot be drawn into.
     #[error("the target {0}")]
     Target(&'static str),
+    /// A GPU feed's description is wrong, or missing.
+    #[error("a GPU feed cannot be drawn: {0}")]
+    Feed(String),
     /// The picture is too large for the device's buffers.
     #[error("a picture of {}×{} is too large: this device holds at most {most} pixels", size[0], size[1])]
     TooManyPixels {

@@ -11,7 +11,7 @@ shared_constants! {
     GROUPS_ACROSS = 1024;
 
     /// Rows that share a box, and the threads of a culling workgroup.
-    CHUNK_ROWS = 64;
+    CHUNK_ROWS = throng_scene::table::CHUNK_ROWS as u32;
     /// A chunk's least corner, greatest corner and stretch.
     CHUNK_WORDS = 7;
     /// A cluster has at most 2^this triangles.
@@ -98,27 +98,35 @@ shared_constants! {
 const _: () = assert!(COUNTERS == CHUNK_ROWS);
 
 shared_structs! {
-    /// Rows of one set that lie in one page. Columns are given by their first word there, or `NONE`.
+    /// Rows of one set that lie in one buffer. What is absent has the address `NONE`.
     struct Segment in tables {
         /// The axes of the set's parent transform.
         axis_x: Vec3,
-        positions: u32,
-        axis_y: Vec3,
-        rotations: u32,
-        axis_z: Vec3,
-        sizes: u32,
-        tint: Vec3,
-        scales: u32,
-        matrices: u32,
-        tints: u32,
-        /// In a sorted set, the number that each row has in the user's table.
-        order: u32,
-        /// In a sorted set, each chunk's bounds.
-        chunks: u32,
-        first_row: u32,
         rank: u32,
+        axis_y: Vec3,
         /// Flags for each record.
         flags: u32,
+        axis_z: Vec3,
+        /// Where there is no order, the set's row at place 0.
+        first_row: u32,
+        tint: Vec3,
+        /// The words from one axis of a matrix to the next.
+        axis_stride: u32,
+        /// Each column's first word, and its words from one place to the next.
+        positions: UVec2,
+        rotations: UVec2,
+        sizes: UVec2,
+        scales: UVec2,
+        matrices: UVec2,
+        tints: UVec2,
+        /// In a sorted set, the row at each place; `NONE` where nothing is shown.
+        order: u32,
+        /// In a field, the low bits of each instance's serial number.
+        turns: u32,
+        /// In a sorted segment, each chunk's bounds.
+        chunks: u32,
+        /// In a GPU feed, the number of rows.
+        count: u32,
     }
 
     /// Clusters of one model that lie in one page. Most models are one batch.
@@ -160,7 +168,8 @@ shared_structs! {
         maps: u32,
         /// The triangles of the model that come before.
         first_triangle: u32,
-        spare: u32,
+        /// Its place among the model's parts.
+        number: u32,
     }
 
     /// How a texture is laid on a surface.
@@ -223,6 +232,10 @@ shared_structs! {
         /// Half-precision numbers.
         tint_rg: u32,
         tint_b_flags: u32,
+        /// Lower for instances that were placed earlier.
+        turn: u32,
+        spare_a: u32,
+        spare_b: UVec2,
     }
 
     /// One instance's cluster in one view, or one instance's task.
@@ -289,6 +302,13 @@ shared_structs! {
         encodes_srgb: u32,
         /// The greatest value that the target holds.
         white: f32,
+        /// Whether the host's depth runs from 0 at the near plane.
+        flips_depth: u32,
+        /// The rectangle whose pixels are identified.
+        probe_corner: UVec2,
+        probe_size: UVec2,
+        /// The camera's position, for hosts.
+        eye: Vec3,
         spare: u32,
     }
 
@@ -296,8 +316,9 @@ shared_structs! {
     struct Stage {
         /// Where each bucket starts in the lists, four to a quad. The tasks are the last bucket.
         list_starts: [UVec4; COUNTERS as usize / 4],
-        first_span: u32,
-        end_span: u32,
+        /// The spans, or the patches, that a dispatch works on.
+        first_item: u32,
+        end_item: u32,
         first_group: u32,
         end_group: u32,
         /// The number of the first mask that belongs to the cluster pass.

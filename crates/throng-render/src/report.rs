@@ -20,7 +20,7 @@ pub struct Stats {
     pub frame: u64,
     /// Models in the scene.
     pub models: u64,
-    /// Instances in the scene.
+    /// Instances on the camera's layers. A GPU feed counts with its capacity.
     pub instances: u64,
     /// Instances that passed the camera's culling.
     pub drawn: u64,

@@ -1,23 +1,12 @@
 //! Memory that lasts one frame, which all views of a renderer share.
 
-use glam::DVec3;
-use throng_scene::Revision;
-use wgpu::{BufferUsages, TextureUsages};
+use wgpu::BufferUsages;
 
 use crate::{
     RenderError,
-    gpu::{
-        self,
-        elastic::{Elastic, PATIENCE},
-        pipelines::DEPTH_FORMAT,
-        script::Script,
-        shaders::Flags,
-    },
+    gpu::{elastic::Elastic, script::Script},
     layout::{Commands, Entry, MARKS_AT, Record},
-    plan::{
-        cascades::Cascades,
-        rounds::{Plan, Round},
-    },
+    plan::rounds::{Plan, Round},
 };
 
 /// The buffers that passes name directly. The rest are only bound.
@@ -34,6 +23,7 @@ pub struct Scratch {
     counters: Elastic,
     commands: Elastic,
     pub spans: Elastic,
+    pub patches: Elastic,
     pub frame: Elastic,
     pub stages: Elastic,
 }
@@ -47,6 +37,7 @@ impl Default for Scratch {
             counters: Elastic::new("counters", storage),
             commands: Elastic::new("commands", storage | BufferUsages::UNIFORM | BufferUsages::INDIRECT),
             spans: Elastic::new("spans", storage),
+            patches: Elastic::new("patches", storage),
             frame: Elastic::new("frame", BufferUsages::UNIFORM),
             stages: Elastic::new("stages", BufferUsages::UNIFORM),
         }
@@ -79,54 +70,7 @@ impl Scratch {
     }
 
     pub fn bytes(&self) -> u64 {
-        let Self { records, lists, counters, commands, spans, frame, stages } = self;
-        [records, lists, counters, commands, spans, frame, stages].map(Elastic::bytes).iter().sum()
-    }
-}
-
-/// Everything that decides what the shadow maps show.
-pub type Shadowing = (Revision, DVec3, Cascades);
-
-/// The four cascades side by side, once for each rasteriser in use.
-#[derive(Debug)]
-pub struct ShadowMaps {
-    pub buffer: Option<wgpu::Buffer>,
-    pub texture: Option<wgpu::TextureView>,
-    /// What they hold, so that a frame in which nothing moves need not draw them.
-    pub showing: Option<Shadowing>,
-    idle_frames: u32,
-}
-
-impl ShadowMaps {
-    pub fn new(device: &wgpu::Device, rasterisers: Flags, side: u32) -> Self {
-        let (label, storage) = ("shadow maps", BufferUsages::STORAGE | BufferUsages::COPY_DST);
-        let attachment = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
-        Self {
-            buffer: rasterisers
-                .contains(Flags::COMPUTE)
-                .then(|| gpu::buffer(device, label, 4 * u64::from(side).pow(2), storage)),
-            texture: rasterisers.contains(Flags::HARDWARE).then(|| {
-                gpu::texture(device, label, [side, side, 1], DEPTH_FORMAT, attachment)
-                    .create_view(&Default::default())
-            }),
-            showing: None,
-            idle_frames: 0,
-        }
-    }
-
-    /// Counts a frame, and says whether the maps have gone unused for long enough to be freed.
-    pub fn is_forgotten(&mut self) -> bool {
-        self.idle_frames += 1;
-        self.idle_frames > PATIENCE
-    }
-
-    pub fn bind(&mut self, script: &mut Script) {
-        self.idle_frames = 0;
-        self.buffer.iter().for_each(|buffer| script.bind_buffer("shadow_depths", buffer));
-        self.texture.iter().for_each(|texture| script.bind_texture("shadow_map", texture));
-    }
-
-    pub fn bytes(&self) -> u64 {
-        gpu::bytes_of(&self.buffer, &self.texture)
+        let Self { records, lists, counters, commands, spans, patches, frame, stages } = self;
+        [records, lists, counters, commands, spans, patches, frame, stages].map(Elastic::bytes).iter().sum()
     }
 }

@@ -56,6 +56,12 @@ pub struct Settings {
     pub scratch_bytes: u64,
     /// The most that one buffer of instances or meshes may take: at least 64 KiB.
     pub page_bytes: u64,
+    /// A set that no view has drawn for this many frames leaves the GPU, until it is drawn again. Being culled
+    /// counts as being drawn.
+    pub kept_frames: u32,
+    /// Compiles in the first frame what textures, cut-outs, edits and picks will need, so that none of them
+    /// stalls a later frame. Frames that have no textures or cut-outs become a little slower.
+    pub precompile: bool,
     /// Whether [`Stats::passes`](crate::Stats::passes) is measured, on a device with timestamp queries.
     pub timing: bool,
 }
@@ -69,6 +75,8 @@ impl Default for Settings {
             shadow_resolution: 2048,
             scratch_bytes: 128 << 20,
             page_bytes: 1 << 30,
+            kept_frames: 180,
+            precompile: false,
             timing: false,
         }
     }
@@ -128,7 +136,7 @@ impl Settings {
 fn require_limits(limits: &wgpu::Limits) -> Result<(), RenderError> {
     let needs = [
         ("8 storage buffers a stage", limits.max_storage_buffers_per_shader_stage >= 8),
-        ("2 storage textures a stage", limits.max_storage_textures_per_shader_stage >= 2),
+        ("3 storage textures a stage", limits.max_storage_textures_per_shader_stage >= 3),
         ("64 threads a workgroup", limits.max_compute_invocations_per_workgroup >= 64),
         (
             "storage buffers of 1 MiB",

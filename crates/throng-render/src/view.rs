@@ -1,18 +1,11 @@
-//! What belongs to one picture on the screen: its surfaces and its history.
-
 use std::sync::{Arc, Mutex, PoisonError};
 
-use glam::{DVec3, Mat4, UVec2};
-use wgpu::{BufferUsages, TextureFormat, TextureUsages};
-
 use crate::{
-    RenderError, Sample, Stats,
-    gpu::{self, pipelines::DEPTH_FORMAT, script::Script, shaders::Flags},
-    layout::{CAMERA, Frame, HISTORY, Lens},
-    passes::{Target, pyramid},
+    Outputs, Pick, Region, RenderError, Sample, Stats, Target,
+    pick::probe::Probe,
+    surfaces::{Identity, Surfaces},
+    target::Canvas,
 };
-
-pub(crate) const ID_FORMAT: TextureFormat = TextureFormat::R32Uint;
 
 /// One picture that is drawn again and again, such as a window or a mirror.
 ///
@@ -20,8 +13,11 @@ pub(crate) const ID_FORMAT: TextureFormat = TextureFormat::R32Uint;
 /// it looks. It follows its target's size by itself, and its camera may jump at any time.
 #[derive(Debug, Default)]
 pub struct View {
-    surfaces: Option<Surfaces>,
-    target: Option<Target>,
+    pub(crate) surfaces: Option<Surfaces>,
+    canvas: Option<Canvas>,
+    pub(crate) probe: Probe,
+    /// The renderer's frame in which the view was last drawn.
+    pub(crate) drawn_in: Option<u64>,
     /// The sample that may follow the last one.
     next_sample: Option<Sample>,
     pub(crate) frames: u64,
@@ -40,173 +36,44 @@ impl View {
         self.stats.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
+    /// Asks what the next frame shows in a region. Nothing waits for the answer.
+    pub fn pick(&mut self, region: Region) -> Pick {
+        self.probe.ask(region)
+    }
+
+    /// Sets whether frames write [`outputs`](Self::outputs), which take 32 bytes a pixel.
+    pub fn keep_outputs(&mut self, keeps: bool) {
+        self.probe.keeps_outputs = keeps;
+    }
+
+    /// The ids, normals and depths of the frame last recorded, if they are [kept](Self::keep_outputs). The
+    /// textures are replaced when the view's size changes.
+    pub fn outputs(&self) -> Option<Outputs> {
+        self.probe.outputs()
+    }
+
     /// Gets ready to draw a frame, or one sample of an export, with a renderer's `identity`.
     pub(crate) fn begin(
         &mut self,
         device: &wgpu::Device,
         identity: Identity,
-        texture: &wgpu::Texture,
+        target: &Target,
         sample: Option<Sample>,
-    ) -> Result<(&mut Surfaces, Target), RenderError> {
-        let kept = self.target.take().filter(|target| target.texture() == texture);
-        let target = self.target.insert(kept.map_or_else(|| Target::new(texture), Ok)?).clone();
-        let kept = self
-            .surfaces
-            .take()
-            .filter(|surfaces| (surfaces.identity, surfaces.size) == (identity, target.size()));
-        let follows = kept.is_some() && sample == self.next_sample;
-        let surfaces =
-            self.surfaces.insert(kept.map_or_else(|| Surfaces::new(device, identity, target.size()), Ok)?);
+    ) -> Result<Canvas, RenderError> {
+        // Textures of different wgpu instances can compare as equal.
+        let is_same_renderer = self.surfaces.as_ref().is_some_and(|surfaces| surfaces.identity == identity);
+        let canvas = Canvas::new(target, self.canvas.take().filter(|_| is_same_renderer))?;
+        self.canvas = Some(canvas.clone());
+        self.surfaces.take_if(|surfaces| (surfaces.identity, surfaces.size) != (identity, canvas.size()));
+        let follows = self.surfaces.is_some() && sample == self.next_sample;
+        if self.surfaces.is_none() {
+            (self.surfaces, self.drawn_in) = (Some(Surfaces::new(device, identity, canvas.size())?), None);
+            self.probe.textures = None;
+        }
         if !follows && sample.is_some_and(|sample| sample.index > 0) {
             return Err(RenderError::SampleOrder);
         }
         self.next_sample = sample.and_then(Sample::next);
-        Ok((surfaces, target))
-    }
-}
-
-/// Tells renderers apart, and says which rasterisers one uses.
-pub(crate) type Identity = (u64, Flags);
-
-#[derive(Debug)]
-pub(crate) struct Surfaces {
-    identity: Identity,
-    size: UVec2,
-    /// The compute rasteriser's ids and depths.
-    pub visibility: Option<wgpu::Buffer>,
-    /// The hardware rasteriser's ids and depths.
-    pub attachments: Option<[wgpu::TextureView; 2]>,
-    radiance: wgpu::TextureView,
-    /// Two pyramids, which frames use in turn.
-    pyramids: wgpu::Buffer,
-    /// The camera's lens and position when the newer pyramid was built, and where that starts.
-    history: Option<(Lens, DVec3, u32)>,
-    winners: Option<wgpu::Buffer>,
-    keys: Option<wgpu::TextureView>,
-    /// Sums of samples, which are read and written in turn.
-    sums: Option<[wgpu::TextureView; 2]>,
-}
-
-const STORAGE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_DST);
-
-fn image(
-    device: &wgpu::Device,
-    label: &str,
-    size: UVec2,
-    layers: u32,
-    format: TextureFormat,
-    usage: TextureUsages,
-) -> wgpu::TextureView {
-    let texture =
-        gpu::texture(device, label, [size.x, size.y, layers], format, usage | TextureUsages::TEXTURE_BINDING);
-    texture.create_view(&Default::default())
-}
-
-fn per_pixel(
-    device: &wgpu::Device,
-    label: &str,
-    size: UVec2,
-    bytes: u64,
-) -> Result<wgpu::Buffer, RenderError> {
-    let (pixels, most) = (size.as_u64vec2().element_product(), gpu::binding_limit(device) / bytes);
-    if pixels > most {
-        return Err(RenderError::TooManyPixels { size: size.into(), most });
-    }
-    Ok(gpu::buffer(device, label, pixels * bytes, STORAGE))
-}
-
-impl Surfaces {
-    fn new(device: &wgpu::Device, identity: Identity, size: UVec2) -> Result<Self, RenderError> {
-        let attachment =
-            |label, format| image(device, label, size, 1, format, TextureUsages::RENDER_ATTACHMENT);
-        Ok(Self {
-            identity,
-            size,
-            visibility: identity
-                .1
-                .contains(Flags::COMPUTE)
-                .then(|| per_pixel(device, "visibility", size, 8))
-                .transpose()?,
-            pyramids: per_pixel(device, "pyramids", UVec2::new(pyramid::levels(size).1, 2), 4)?,
-            attachments: identity
-                .1
-                .contains(Flags::HARDWARE)
-                .then(|| [attachment("ids", ID_FORMAT), attachment("depths", DEPTH_FORMAT)]),
-            radiance: image(
-                device,
-                "radiance",
-                size,
-                1,
-                TextureFormat::Rgba16Float,
-                TextureUsages::STORAGE_BINDING,
-            ),
-            history: None,
-            winners: None,
-            keys: None,
-            sums: None,
-        })
-    }
-
-    /// Tells a frame where its pyramids are, and takes note that it will build one.
-    pub fn advance_history(&mut self, frame: &mut Frame, eye: DVec3) {
-        let (levels, cells) = pyramid::levels(self.size);
-        frame.pyramid_levels = levels;
-        if let Some((lens, old_eye, start)) = self.history {
-            let clip_from_world = lens.clip_from_world * Mat4::from_translation((eye - old_eye).as_vec3());
-            frame.lenses[HISTORY as usize] = Lens { clip_from_world, ..lens };
-            (frame.has_history, frame.pyramid_before, frame.pyramid_now) = (1, start, cells - start);
-        }
-        self.history = Some((frame.lenses[CAMERA as usize], eye, frame.pyramid_now));
-    }
-
-    /// Binds every surface, after making those that only exports need, or freeing them.
-    pub fn bind(
-        &mut self,
-        device: &wgpu::Device,
-        script: &mut Script,
-        flags: Flags,
-        sample: u32,
-    ) -> Result<(), RenderError> {
-        let storage = |label, layers, format| {
-            image(device, label, self.size, layers, format, TextureUsages::STORAGE_BINDING)
-        };
-        if !flags.contains(Flags::EXPORT) {
-            (self.winners, self.keys, self.sums) = (None, None, None);
-        } else if self.winners.is_none() {
-            self.winners = Some(per_pixel(device, "winners", self.size, 4)?);
-        }
-        if flags.contains(Flags::KEYS) {
-            script.bind_texture(
-                "keys",
-                self.keys.get_or_insert_with(|| storage("keys", 4, TextureFormat::R32Uint)),
-            );
-        }
-        if flags.contains(Flags::SAMPLES) {
-            let sums = self
-                .sums
-                .get_or_insert_with(|| [(); 2].map(|()| storage("sums", 1, TextureFormat::Rgba32Float)));
-            script.bind_texture("earlier_samples", &sums[sample as usize % 2]);
-            script.bind_texture("samples", &sums[1 - sample as usize % 2]);
-        }
-        self.winners.iter().for_each(|buffer| script.bind_buffer("winners", buffer));
-        self.visibility.iter().for_each(|buffer| script.bind_buffer("visibility", buffer));
-        for (name, view) in ["ids", "depths"].into_iter().zip(self.attachments.iter().flatten()) {
-            script.bind_texture(name, view);
-        }
-        script.bind_texture("radiance", &self.radiance);
-        script.bind_buffer("pyramid", &self.pyramids);
-        Ok(())
-    }
-
-    pub fn clear_winners(&self, script: &mut Script) {
-        self.winners.iter().for_each(|buffer| script.clear(buffer, 0..buffer.size()));
-    }
-
-    pub fn bytes(&self) -> u64 {
-        let buffers = self.visibility.iter().chain(&self.winners).chain([&self.pyramids]);
-        gpu::bytes_of(
-            buffers,
-            self.attachments.iter().chain(&self.sums).flatten().chain(&self.keys).chain([&self.radiance]),
-        )
+        Ok(canvas)
     }
 }

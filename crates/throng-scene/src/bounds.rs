@@ -56,6 +56,11 @@ impl Bounds {
         Self::around(transform.transform_point3(self.center()), transform.matrix3.abs() * self.half())
     }
 
+    /// The distance to a point; 0 inside.
+    pub fn distance_to(&self, point: DVec3) -> f64 {
+        (self.min - point).max(point - self.max).max(DVec3::ZERO).length()
+    }
+
     /// The eight corners.
     pub fn corners(&self) -> [DVec3; 8] {
         std::array::from_fn(|i| {

@@ -1,6 +1,6 @@
 use std::{f32::consts::PI, str::FromStr};
 
-use glam::{DQuat, DVec3, EulerRot};
+use glam::{DMat3, DMat4, DQuat, DVec3, DVec4, EulerRot};
 
 use crate::{Bounds, SceneError, error::require};
 
@@ -17,6 +17,17 @@ pub struct Camera {
     pub exposure: f32,
     /// Maps radiance to the display's range.
     pub tonemap: Tonemap,
+    /// The [layers](crate::SetMut::layers) that it sees, a bit for each. By default, all.
+    pub layers: u32,
+}
+
+/// Which way the values in a depth buffer run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DepthOrder {
+    /// 0 at the near plane and 1 at the far one.
+    Standard,
+    /// 1 at the near plane and 0 at the far one.
+    Reversed,
 }
 
 /// A camera's lens. Distances are metres along the view direction.
@@ -101,6 +112,7 @@ impl Default for Camera {
             projection: Projection::Perspective { fov_y: FOV_Y, near: 0.01, far: f32::INFINITY },
             exposure: 1.0,
             tonemap: Tonemap::default(),
+            layers: u32::MAX,
         }
     }
 }
@@ -153,6 +165,23 @@ impl Camera {
     /// The same camera with another tone map.
     pub fn with_tonemap(self, tonemap: Tonemap) -> Self {
         Self { tonemap, ..self }
+    }
+
+    /// The matrix with which a program's own geometry lines up with Throng's, in a picture of `aspect` =
+    /// width / height. Far from the origin, multiply by a model's matrix before rounding to `f32`.
+    pub fn clip_from_world(&self, aspect: f64, order: DepthOrder) -> DMat4 {
+        let DMat3 { x_axis: right, y_axis: up, z_axis: back } = DMat3::from_quat(self.rotation.normalize());
+        let [near, far] = self.projection.depth_range().map(f64::from);
+        let before_far = back.extend(far) / (far - near);
+        let (reversed, w) = match self.projection {
+            Projection::Perspective { .. } if far.is_finite() => (before_far * near, -back.extend(0.0)),
+            Projection::Perspective { .. } => (DVec4::W * near, -back.extend(0.0)),
+            Projection::Orthographic { .. } => (before_far, DVec4::W),
+        };
+        let z = if order == DepthOrder::Reversed { reversed } else { w - reversed };
+        let half = self.projection.half_height_at(1.0);
+        let rows = DMat4::from_cols(right.extend(0.0) / (half * aspect), up.extend(0.0) / half, z, w);
+        rows.transpose() * DMat4::from_translation(-self.position)
     }
 
     /// Checks every field against its range. The renderer does this for each frame.

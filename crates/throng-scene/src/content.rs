@@ -1,6 +1,12 @@
-//! The two ways in which a renderer tells that it has seen something before.
+//! How a renderer tells that it has seen something before, or finds work done for it.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::{
+    any::Any,
+    sync::{
+        Mutex, PoisonError,
+        atomic::{AtomicU64, Ordering},
+    },
+};
 
 use twox_hash::XxHash3_128;
 
@@ -24,5 +30,21 @@ impl Revision {
     pub(crate) fn next() -> Self {
         static LAST: AtomicU64 = AtomicU64::new(1);
         Self(LAST.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+/// Where one thread leaves a mesh's or a texture's GPU form for the renderer that will upload it.
+#[derive(Debug, Default)]
+pub struct Stash(Mutex<Option<Box<dyn Any + Send>>>);
+
+impl Stash {
+    /// Replaces whatever was there.
+    pub fn put(&self, value: impl Any + Send) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(Box::new(value));
+    }
+
+    /// Empties the stash.
+    pub fn take<T: Any>(&self) -> Option<T> {
+        Some(*self.0.lock().unwrap_or_else(PoisonError::into_inner).take()?.downcast().ok()?)
     }
 }

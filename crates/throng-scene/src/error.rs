@@ -38,6 +38,17 @@ pub enum SceneError {
     /// A handle's object was removed, or belongs to another scene.
     #[error("this {0} was removed, or belongs to another scene")]
     Stale(&'static str),
+    /// A call that is for one kind of set was made on another.
+    #[error("the instances of {feed} cannot be {wanted}")]
+    WrongFeed {
+        /// What the set is.
+        feed: &'static str,
+        /// What was asked for.
+        wanted: &'static str,
+    },
+    /// Two instances were given the same entity id.
+    #[error("the entity id {0} belongs to another instance")]
+    EntityTaken(u64),
     /// A model cannot be removed while sets show it.
     #[error("the model is still shown by {0} set(s); remove them first")]
     ModelInUse(usize),

@@ -1,9 +1,9 @@
 //! The exact bounds of a set, found without transforming every vertex of every instance.
 
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
-use crate::{Bounds, Model, Set};
+use crate::{Bounds, FeedKind, Model, Set};
 
 /// Rows that one thread takes at a time.
 const BATCH: usize = 1 << 16;
@@ -12,21 +12,14 @@ const BATCH: usize = 1 << 16;
 /// their vertices visited.
 pub(crate) fn grow(bounds: Bounds, set: &Set, model: &Model) -> Bounds {
     let (model_bounds, reach) = (model.bounds(), f64::from(model.reach()));
-    let transform =
-        |row| set.instances().get(row).map_or(DAffine3::NAN, |i| set.parent() * i.transform().as_daffine3());
-    let outer = |row| {
-        let world_from_model = transform(row);
+    let outer = |world_from_model: DAffine3| {
         let axes = world_from_model.matrix3.transpose();
         let lengths = DVec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
         let ball = Bounds::around(world_from_model.translation, lengths * reach);
         let boxed = model_bounds.transformed(&world_from_model);
         Bounds { min: ball.min.max(boxed.min), max: ball.max.min(boxed.max) }
     };
-    let exact = |row| {
-        let world_from_model = transform(row);
-        if world_from_model.matrix3 == DMat3::ZERO {
-            return Bounds::EMPTY;
-        }
+    let exact = |world_from_model: DAffine3| {
         let corners = model.parts().iter().flat_map(|part| part.mesh.data().corners());
         Bounds::of(corners.map(|corner| world_from_model.transform_point3(corner.as_dvec3())))
     };
@@ -36,14 +29,18 @@ pub(crate) fn grow(bounds: Bounds, set: &Set, model: &Model) -> Bounds {
         // finds the far ones early.
         let scrambled = (0..rows.len().next_power_of_two())
             .map(|i| first + i.reverse_bits().unbounded_shr((rows.len() - 1).leading_zeros()));
-        scrambled.filter(|row| rows.contains(row)).fold(bounds, |so_far, row| {
-            let outer = outer(row);
-            // Rounding must not make a row that only touches the box look as if it stuck out.
-            let inner = Bounds::around(outer.center(), outer.half() * (1.0 - 1e-9));
-            if so_far.contains(&inner) { so_far } else { so_far.union(exact(row)) }
-        })
+        scrambled.filter(|row| rows.contains(row)).filter_map(|row| set.world_transform(row)).fold(
+            bounds,
+            |so_far, transform| {
+                let outer = outer(transform);
+                // Rounding must not make a row that only touches the box look as if it stuck out.
+                let inner = Bounds::around(outer.center(), outer.half() * (1.0 - 1e-9));
+                if so_far.contains(&inner) { so_far } else { so_far.union(exact(transform)) }
+            },
+        )
     };
     match set.instances().len() {
+        _ if set.feed() == FeedKind::Gpu => bounds.union(set.loose_bounds(model).unwrap_or(bounds)),
         rows if rows == 0 || model_bounds.is_empty() => bounds,
         rows if rows <= BATCH => grow_by_batch(0),
         rows => (0..rows).into_par_iter().step_by(BATCH).map(grow_by_batch).reduce(|| bounds, Bounds::union),

@@ -1,5 +1,10 @@
 use glam::{Affine3A, EulerRot, Mat4, Quat, Vec3};
 
+use crate::{
+    Instances, SceneError,
+    table::{ColumnKind, Kinds, is_usable_rotation},
+};
+
 /// One row of a table of [`Instances`](crate::Instances). The default stands at the origin, unturned,
 /// at scale 1 and untinted.
 ///
@@ -35,6 +40,11 @@ impl Instance {
     /// An instance placed by any affine matrix. The bottom row is ignored.
     pub fn from_matrix(matrix: impl Into<Mat4>) -> Self {
         Self { matrix: Some(Affine3A::from_mat4(matrix.into())), ..Self::default() }
+    }
+
+    /// Sets the position.
+    pub fn position(self, position: impl Into<Vec3>) -> Self {
+        Self { position: position.into(), ..self }
     }
 
     /// Sets the rotation to a quaternion, which need not be normalised.
@@ -77,6 +87,44 @@ impl Instance {
     /// The tint.
     pub fn color(&self) -> Vec3 {
         self.tint
+    }
+
+    /// The columns that a table needs to hold this row.
+    #[inline]
+    pub(crate) fn kinds(&self) -> Kinds {
+        let needs = [
+            (ColumnKind::Matrix, self.matrix.is_some()),
+            (ColumnKind::Rotation, self.rotation != Quat::IDENTITY),
+            (ColumnKind::Size, self.scale != Vec3::ONE),
+            (ColumnKind::Scale, self.scale != Vec3::splat(self.scale.x)),
+            (ColumnKind::Tint, self.tint != Vec3::ONE),
+        ];
+        needs.into_iter().filter(|&(_, is_needed)| is_needed).map(|(kind, _)| kind).collect()
+    }
+
+    /// Fills this row's cell of a column.
+    #[inline]
+    pub(crate) fn write(&self, kind: ColumnKind, cell: &mut [f32]) {
+        match kind {
+            ColumnKind::Position => self.position.write_to_slice(cell),
+            ColumnKind::Rotation => self.rotation.write_to_slice(cell),
+            ColumnKind::Size => cell[0] = self.scale.x,
+            ColumnKind::Scale => self.scale.write_to_slice(cell),
+            ColumnKind::Matrix => self.transform().write_cols_to_slice(cell),
+            ColumnKind::Tint => self.tint.write_to_slice(cell),
+        }
+    }
+
+    /// Fails as a table of this one row would, which it makes only if something is amiss.
+    #[inline]
+    pub(crate) fn check(&self) -> Result<(), SceneError> {
+        let is_plain =
+            (self.position + self.scale + self.tint).is_finite() && is_usable_rotation(self.rotation.into());
+        if is_plain && self.matrix.is_none_or(|_| self.transform().is_finite()) {
+            Ok(())
+        } else {
+            Instances::from(*self).checked().map(drop)
+        }
     }
 }
 

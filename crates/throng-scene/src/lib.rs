@@ -5,12 +5,15 @@
 //!
 //! Conventions are glTF's: metres, right-handed, +Y up, counter-clockwise front faces, linear colour.
 
+mod arrangement;
 mod bounds;
 mod camera;
 mod content;
 mod environment;
 mod error;
 mod extent;
+mod field;
+mod ids;
 mod instance;
 mod instances;
 mod material;
@@ -19,19 +22,21 @@ mod model;
 mod primitives;
 mod scene;
 mod set;
+mod spatial;
 pub mod table;
 mod texture;
 
 pub use bounds::Bounds;
-pub use camera::{Camera, Projection, Tonemap};
+pub use camera::{Camera, DepthOrder, Projection, Tonemap};
 pub use content::{ContentId, Revision};
 pub use environment::{Ambient, Environment, Fog, Shadows, Sun};
 pub use error::SceneError;
+pub use ids::{InstanceId, ModelId, SetId};
 pub use instance::Instance;
 pub use instances::{Instances, Matrix, Quaternion, Vector};
 pub use material::{AlphaMode, Material, TextureMap, Wrap};
 pub use mesh::{Mesh, MeshData};
 pub use model::{Model, Part};
-pub use scene::{ModelId, Scene, SceneToken, SetId};
-pub use set::{Set, SetMut};
+pub use scene::{Found, InstancesMut, Scene, SceneToken};
+pub use set::{FeedKind, Set, SetMut};
 pub use texture::{ColorSpace, Texture};

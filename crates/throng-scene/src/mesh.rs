@@ -3,7 +3,7 @@ use std::{fmt, sync::Arc};
 use bytemuck::cast_slice;
 use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec3A};
 
-use crate::{Bounds, ContentId, SceneError, error::require_finite};
+use crate::{Bounds, ContentId, SceneError, error::require_finite, table::Stash};
 
 /// What a [`Mesh`] is made from. Every attribute is either empty or as long as `positions`.
 #[derive(Clone, Debug, Default)]
@@ -32,6 +32,7 @@ struct Checked {
     id: ContentId,
     bounds: Bounds,
     reach: f32,
+    stash: Stash,
 }
 
 impl Mesh {
@@ -68,7 +69,7 @@ impl Mesh {
         let id = ContentId::of(&bytes);
         let bounds = Bounds::of(data.corners().map(|p| p.as_dvec3()));
         let reach = data.corners().map(|p| p.as_dvec3().length_squared()).fold(0.0, f64::max).sqrt() as f32;
-        Ok(Self(Arc::new(Checked { data, id, bounds, reach })))
+        Ok(Self(Arc::new(Checked { data, id, bounds, reach, stash: Stash::default() })))
     }
 
     /// The vertices and triangles.
@@ -79,6 +80,11 @@ impl Mesh {
     /// Equal for meshes of equal content.
     pub fn id(&self) -> ContentId {
         self.0.id
+    }
+
+    #[doc(hidden)]
+    pub fn stash(&self) -> &Stash {
+        &self.0.stash
     }
 
     /// The least box around the triangles.

@@ -4,6 +4,17 @@ use glam::{Mat3A, Vec3, Vec4};
 use rayon::prelude::*;
 
 use crate::{Bounds, Revision, SceneError, error::require_finite};
+pub use crate::{
+    arrangement::{Arrangement, Segment, Touch},
+    content::Stash,
+    field::Change,
+    spatial::kd_order,
+};
+
+/// Rows that share a box in a sorted [`Segment`].
+pub const CHUNK_ROWS: usize = 64;
+/// A place in a [`Segment`] that holds no row.
+pub const VACANT: u32 = u32::MAX;
 
 /// The columns that a table may have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,12 +65,69 @@ impl ColumnKind {
     }
 }
 
+/// Some kinds of column.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Kinds(u8);
+
+impl Kinds {
+    /// Whether this is one of them.
+    #[inline]
+    pub fn has(self, kind: ColumnKind) -> bool {
+        self.0 & 1 << kind as u8 != 0
+    }
+
+    #[inline]
+    pub(crate) fn has_any<const N: usize>(self, kinds: [ColumnKind; N]) -> bool {
+        self.0 & Self::from_iter(kinds).0 != 0
+    }
+
+    /// The columns of the least table that holds rows with any of these.
+    #[inline]
+    pub(crate) fn as_table(self) -> Self {
+        use ColumnKind::{Matrix, Position, Rotation, Scale, Size};
+        let without = |kinds: Self| Self(self.0 & !kinds.0);
+        match (self.has(Matrix), self.has(Scale)) {
+            (true, _) => without(Self::from_iter([Position, Rotation, Size, Scale])),
+            (false, true) => without(Self::from_iter([Size])) | Self::from_iter([Position]),
+            (false, false) => self | Self::from_iter([Position]),
+        }
+    }
+
+    /// What to write of these into a table that has been widened for them.
+    pub(crate) fn stored_as(self, table: Self) -> Self {
+        let is_wider = self.has(ColumnKind::Size) && table.has(ColumnKind::Scale);
+        if is_wider { Self::from_iter([ColumnKind::Scale]) } else { self }
+    }
+
+    /// The columns of a table that change when these are written.
+    pub(crate) fn stored_in(self, table: Self) -> Self {
+        let moves_matrices = self.has(ColumnKind::Position) && table.has(ColumnKind::Matrix);
+        if moves_matrices { Self::from_iter([ColumnKind::Matrix]) } else { self }
+    }
+}
+
+impl FromIterator<ColumnKind> for Kinds {
+    #[inline]
+    fn from_iter<I: IntoIterator<Item = ColumnKind>>(kinds: I) -> Self {
+        Self(kinds.into_iter().fold(0, |bits, kind| bits | 1 << kind as u8))
+    }
+}
+
+impl std::ops::BitOr for Kinds {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
 /// One column's numbers, row after row.
 #[derive(Clone, Debug, Default)]
 pub struct Column {
-    /// [`ColumnKind::width`] numbers for each row.
+    /// [`ColumnKind::width`] numbers for each row. There may be more rows than the table counts.
     pub values: Vec<f32>,
-    /// Changes with the values.
+    /// In a list, changes with the values.
     pub revision: Revision,
     pub(crate) spread: Spread,
 }
@@ -105,6 +173,11 @@ pub(crate) fn stretch_of(matrix: Mat3A) -> f32 {
     (gram.x_axis + gram.y_axis + gram.z_axis).max_element().sqrt()
 }
 
+#[inline]
+pub(crate) fn is_usable_rotation(quaternion: Vec4) -> bool {
+    (1e-30..1e30).contains(&quaternion.length_squared())
+}
+
 /// Numbers that one thread checks or copies at a time: a multiple of every width.
 pub(crate) const BATCH: usize = 12 << 13;
 
@@ -134,8 +207,12 @@ pub(crate) fn survey(kind: ColumnKind, values: &[f32]) -> Result<Spread, SceneEr
 fn survey_batch(kind: ColumnKind, values: &[f32]) -> Option<Spread> {
     let nothing = Spread::default();
     if kind == ColumnKind::Rotation {
-        let usable = |q: &[f32; 4]| (1e-30..1e30).contains(&Vec4::from(*q).length_squared());
-        return values.as_chunks().0.iter().fold(true, |all, q| all & usable(q)).then_some(nothing);
+        return values
+            .as_chunks()
+            .0
+            .iter()
+            .fold(true, |all, q| all & is_usable_rotation(Vec4::from(*q)))
+            .then_some(nothing);
     }
     let (min, max) = lane_ranges(values)?;
     let over = |lanes: std::ops::Range<usize>| Spread {

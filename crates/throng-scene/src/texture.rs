@@ -1,6 +1,6 @@
 use std::{fmt, sync::Arc};
 
-use crate::{ContentId, SceneError, error::require};
+use crate::{ContentId, SceneError, error::require, table::Stash};
 
 /// How a texture's bytes stand for numbers. Alpha is always linear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,6 +18,7 @@ pub struct Texture {
     space: ColorSpace,
     pixels: Arc<Vec<u8>>,
     id: ContentId,
+    stash: Arc<Stash>,
 }
 
 impl Texture {
@@ -27,7 +28,7 @@ impl Texture {
         require(area > 0, "a texture's size", "at least 1×1")?;
         require(pixels.len() as u128 == area * 4, "a texture's data", "width × height × 4 bytes")?;
         let id = ContentId::of(&[bytemuck::bytes_of(&size), &[space as u8], &pixels]);
-        Ok(Self { size, space, pixels: Arc::new(pixels), id })
+        Ok(Self { size, space, pixels: Arc::new(pixels), id, stash: Arc::default() })
     }
 
     /// Width and height.
@@ -43,6 +44,11 @@ impl Texture {
     /// The bytes as they were given.
     pub fn pixels(&self) -> &[u8] {
         &self.pixels
+    }
+
+    #[doc(hidden)]
+    pub fn stash(&self) -> &Stash {
+        &self.stash
     }
 
     /// Equal for textures of equal content.

@@ -8,17 +8,23 @@
 mod error;
 mod gpu;
 mod headless;
+mod loader;
 
 pub use error::Error;
 pub use glam;
 pub use gpu::Gpu;
 pub use headless::{Headless, render};
+pub use loader::{Loader, Loading};
 pub use throng_io::{Document, FileCamera, FileError, FileSet, Picture, load, load_model};
-pub use throng_render::{RenderError, Renderer, Sample, Settings, Stats, Tier, View, device_descriptor};
+pub use throng_render::{
+    Feed, Hit, Outputs, Pick, Picked, Region, RenderError, Renderer, Sample, Settings, SharedShadows, Stats,
+    Strided, Target, Tier, View, device_descriptor, prepare,
+};
 pub use throng_scene::{
-    AlphaMode, Ambient, Bounds, Camera, ColorSpace, Environment, Fog, Instance, Instances, Material, Matrix,
-    Mesh, MeshData, Model, ModelId, Part, Projection, Quaternion, Scene, SceneError, Set, SetId, SetMut,
-    Shadows, Sun, Texture, TextureMap, Tonemap, Vector, Wrap,
+    AlphaMode, Ambient, Bounds, Camera, ColorSpace, DepthOrder, Environment, FeedKind, Fog, Found, Instance,
+    InstanceId, Instances, InstancesMut, Material, Matrix, Mesh, MeshData, Model, ModelId, Part, Projection,
+    Quaternion, Scene, SceneError, Set, SetId, SetMut, Shadows, Sun, Texture, TextureMap, Tonemap, Vector,
+    Wrap,
 };
 pub use wgpu;
 

@@ -64,6 +64,7 @@ fn binding_type(name: &str, space: AddressSpace, inner: &TypeInner) -> BindingTy
             },
             format: match format {
                 StorageFormat::R32Uint => TextureFormat::R32Uint,
+                StorageFormat::Rgba32Uint => TextureFormat::Rgba32Uint,
                 StorageFormat::Rgba16Float => TextureFormat::Rgba16Float,
                 StorageFormat::Rgba32Float => TextureFormat::Rgba32Float,
                 _ => TextureFormat::Rgba8Unorm,

@@ -1,6 +1,6 @@
 //! A buffer whose contents last one frame and whose size follows demand.
 
-use super::upload::Uploader;
+use super::{script::Script, upload::Uploader};
 use crate::RenderError;
 
 /// Frames for which a buffer must have been four times too large before it shrinks.
@@ -30,17 +30,19 @@ impl Elastic {
         Ok(self.buffer.get_or_insert_with(|| super::buffer(device, self.label, wanted, self.usage)).clone())
     }
 
-    /// A buffer that starts with `bytes`.
+    /// Writes `pieces` one after another, and binds the buffer by its label.
     pub fn fill(
         &mut self,
         device: &wgpu::Device,
         encoder: &mut wgpu::CommandEncoder,
         uploader: &mut Uploader,
-        bytes: &[u8],
-    ) -> Result<wgpu::Buffer, RenderError> {
-        let buffer = self.fit(device, bytes.len() as u64)?;
-        uploader.write(encoder, &buffer, 0, &[bytes]);
-        Ok(buffer)
+        script: &mut Script,
+        pieces: &[&[u8]],
+    ) -> Result<(), RenderError> {
+        let buffer = self.fit(device, pieces.iter().map(|piece| piece.len() as u64).sum())?;
+        uploader.write(encoder, &buffer, 0, pieces);
+        script.bind_buffer(self.label, &buffer);
+        Ok(())
     }
 
     pub fn label(&self) -> &'static str {

@@ -30,7 +30,14 @@ pub struct Program {
 pub struct Drawing {
     pub culls_backs: bool,
     pub color: Option<(wgpu::TextureFormat, wgpu::ColorWrites)>,
-    pub has_depth: bool,
+    pub depth: Option<(wgpu::TextureFormat, wgpu::CompareFunction)>,
+    pub samples: u32,
+}
+
+impl Default for Drawing {
+    fn default() -> Self {
+        Self { culls_backs: false, color: None, depth: None, samples: 1 }
+    }
 }
 
 impl Program {
@@ -117,7 +124,7 @@ fn compile(device: &wgpu::Device, program: &Program) -> Result<Pipeline, RenderE
             compilation_options,
             cache: None,
         })),
-        Some(Drawing { culls_backs, color, has_depth }) => {
+        Some(Drawing { culls_backs, color, depth, samples }) => {
             let target =
                 color.map(|(format, write_mask)| wgpu::ColorTargetState { format, blend: None, write_mask });
             let targets = [target];
@@ -134,14 +141,14 @@ fn compile(device: &wgpu::Device, program: &Program) -> Result<Pipeline, RenderE
                     cull_mode: culls_backs.then_some(wgpu::Face::Back),
                     ..Default::default()
                 },
-                depth_stencil: has_depth.then(|| wgpu::DepthStencilState {
-                    format: DEPTH_FORMAT,
+                depth_stencil: depth.map(|(format, compare)| wgpu::DepthStencilState {
+                    format,
                     depth_write_enabled: Some(true),
-                    depth_compare: Some(wgpu::CompareFunction::Greater),
+                    depth_compare: Some(compare),
                     stencil: Default::default(),
                     bias: Default::default(),
                 }),
-                multisample: Default::default(),
+                multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
                 fragment: Some(wgpu::FragmentState {
                     module,
                     entry_point,

@@ -43,9 +43,13 @@ impl Drop for Block {
 pub struct Writes<'a>(Vec<(usize, u64, Cow<'a, [u8]>)>);
 
 impl<'a> Writes<'a> {
-    /// Writes `bytes` at `offset` quads into a block.
+    /// Writes `bytes` at `offset` words into a block.
     pub fn push(&mut self, block: &Block, offset: u32, bytes: impl Into<Cow<'a, [u8]>>) {
-        self.0.push((block.page, u64::from(block.address() + offset) * QUAD as u64, bytes.into()));
+        self.0.push((
+            block.page,
+            u64::from(block.address()) * QUAD as u64 + u64::from(offset) * 4,
+            bytes.into(),
+        ));
     }
 }
 
@@ -60,17 +64,34 @@ pub fn padded<T: Pod>(values: &[T]) -> Vec<u8> {
 struct Page {
     ranges: RangeAllocator<u32>,
     buffer: Option<wgpu::Buffer>,
+    has_changed: bool,
 }
 
 impl Default for Page {
     fn default() -> Self {
-        Self { ranges: RangeAllocator::new(0..1), buffer: None }
+        Self { ranges: RangeAllocator::new(0..1), buffer: None, has_changed: false }
     }
 }
 
 impl Page {
     fn quads(&self) -> u32 {
         self.ranges.initial_range().end
+    }
+
+    /// Fits the buffer to the last block: exactly at first, and later with room to spare, since what has grown
+    /// is likely to grow again.
+    fn resize(&mut self, device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder, label: &str, most: u32) {
+        let Some(last) = self.ranges.allocated_ranges().last() else { return *self = Self::default() };
+        let held = self.buffer.as_ref().map_or(0, |buffer| (buffer.size() / QUAD as u64) as u32);
+        if (held / 2..=held).contains(&last.end) {
+            return;
+        }
+        let quads = if held == 0 { last.end } else { (last.end + last.end.min(held) / 4).min(most) };
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let resized = super::buffer(device, label, u64::from(quads) * QUAD as u64, usage);
+        if let Some(old) = self.buffer.replace(resized.clone()) {
+            encoder.copy_buffer_to_buffer(&old, 0, &resized, 0, old.size().min(resized.size()));
+        }
     }
 }
 
@@ -109,6 +130,7 @@ impl Pool {
             .find_map(|(at, page)| Some((at, page.ranges.allocate_range(quads).ok()?)));
         let found = reused.or_else(|| self.extend(quads));
         let (page, range) = found.ok_or(RenderError::Capacity(self.label))?;
+        self.pages[page].has_changed = true;
         Ok(Block { page, range, freed: self.freed.0.clone() })
     }
 
@@ -126,10 +148,11 @@ impl Pool {
     fn reclaim(&mut self) {
         for (page, range) in self.freed.1.try_iter() {
             self.pages[page].ranges.free_range(range);
+            self.pages[page].has_changed = true;
         }
     }
 
-    /// Sizes the buffers for what has been allocated, drops those that hold nothing, and sends the writes.
+    /// Sizes the buffers for what has been allocated, shrinks those that hold little, and sends the writes.
     pub fn commit(
         &mut self,
         device: &wgpu::Device,
@@ -139,20 +162,8 @@ impl Pool {
     ) {
         self.reclaim();
         for page in &mut self.pages {
-            let held = page.buffer.as_ref().map_or(0, |buffer| (buffer.size() / QUAD as u64) as u32);
-            if page.ranges.is_empty() {
-                *page = Page::default();
-            } else if page.quads() > held {
-                // A first buffer fits exactly. One that grows is likely to grow again.
-                let quads = page.quads().max(held + held / 4).min(self.page_quads);
-                if quads > page.quads() {
-                    page.ranges.grow_to(quads);
-                }
-                let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-                let grown = super::buffer(device, self.label, u64::from(quads) * QUAD as u64, usage);
-                if let Some(old) = page.buffer.replace(grown.clone()) {
-                    encoder.copy_buffer_to_buffer(&old, 0, &grown, 0, old.size());
-                }
+            if std::mem::take(&mut page.has_changed) {
+                page.resize(device, encoder, self.label, self.page_quads);
             }
         }
         for run in writes.0.chunk_by(|a, b| a.0 == b.0 && a.1 + a.2.len() as u64 == b.1) {

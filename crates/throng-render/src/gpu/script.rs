@@ -71,6 +71,8 @@ pub struct RenderPass {
 enum Step {
     Bind(&'static str, Resource),
     Stage(u32),
+    /// Compiles a program that this frame does not run.
+    Warm(Program),
     Clear(wgpu::Buffer, Range<u64>),
     Dispatch(&'static str, Program, Work),
     Render(&'static str, RenderPass),
@@ -112,15 +114,23 @@ impl Script {
         self.steps.push(Step::Dispatch(label, program, work));
     }
 
+    pub fn warm(&mut self, program: Program) {
+        self.steps.push(Step::Warm(program));
+    }
+
     pub fn render(&mut self, label: &'static str, pass: RenderPass) {
         self.steps.push(Step::Render(label, pass));
     }
 
-    /// The program of each dispatch and draw call.
-    pub fn programs(&self) -> impl Iterator<Item = Program> {
+    /// Calls of either rasteriser.
+    pub fn draw_calls(&self) -> u32 {
+        self.programs().filter(|program| ["raster", "draw"].contains(&program.shader)).count() as u32
+    }
+
+    fn programs(&self) -> impl Iterator<Item = Program> {
         self.steps.iter().flat_map(|step| {
             let (dispatched, calls) = match step {
-                Step::Dispatch(_, program, _) => (Some(*program), &[][..]),
+                Step::Dispatch(_, program, _) | Step::Warm(program) => (Some(*program), &[][..]),
                 Step::Render(_, pass) => (None, &pass.calls[..]),
                 _ => (None, &[][..]),
             };
@@ -180,6 +190,7 @@ impl Player {
             }
             match step {
                 Step::Bind(name, resource) => drop(bound.resources.insert(name, resource)),
+                Step::Warm(_) => {}
                 Step::Stage(offset) => bound.stage = [offset],
                 Step::Clear(buffer, bytes) => {
                     encoder.clear_buffer(&buffer, bytes.start, Some(bytes.end - bytes.start))
@@ -235,9 +246,7 @@ impl Player {
             }
             let (group, offsets) = bound.group(&mut self.groups, pipeline)?;
             pass.set_bind_group(0, group, offsets);
-            let [corner, size] = run[0].viewport;
-            pass.set_viewport(corner.x as f32, corner.y as f32, size.x as f32, size.y as f32, 0.0, 1.0);
-            pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
+            set_viewport(&mut pass, run[0].viewport);
             for call in run {
                 match &call.work {
                     Work::Direct(counts) => pass.draw(0..counts.x, 0..counts.y),
@@ -249,7 +258,12 @@ impl Player {
     }
 }
 
-fn begin_render_pass<'e>(
+pub fn set_viewport(pass: &mut wgpu::RenderPass, [corner, size]: [UVec2; 2]) {
+    pass.set_viewport(corner.x as f32, corner.y as f32, size.x as f32, size.y as f32, 0.0, 1.0);
+    pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
+}
+
+pub fn begin_render_pass<'e>(
     encoder: &'e mut wgpu::CommandEncoder,
     label: &str,
     pass: &RenderPass,

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use wesl::{CompileOptions, Feature, Features, NoMangler, VirtualResolver};
+use wesl::{CompileOptions, Feature, Features, VirtualResolver};
 
 use crate::layout::{CONSTANTS, declarations};
 
@@ -25,6 +25,12 @@ bitflags::bitflags! {
         const SAMPLES = 1 << 7;
         /// The pass that settles equal depths.
         const TIES = 1 << 8;
+        /// The host may have drawn into the shadow map's texture.
+        const SHARED = 1 << 9;
+        /// The target has a depth texture.
+        const DEPTH = 1 << 10;
+        /// The target's contents are kept.
+        const OVER = 1 << 11;
 
         const RASTERISERS = Self::HARDWARE.bits() | Self::COMPUTE.bits();
     }
@@ -46,7 +52,7 @@ macro_rules! sources {
 static MODULES: LazyLock<VirtualResolver<'static>> = LazyLock::new(|| {
     let mut modules = VirtualResolver::new();
     for (name, source) in sources! {
-        "": cull_instances, cull_clusters, prepare, raster, draw, pyramid, shade, present;
+        "": scatter, cull_instances, cull_clusters, prepare, raster, draw, pyramid, identify, shade, present, share;
         "lib/": bindings, buckets, clipping, lighting, maths, rows, shadows, sight, surface, textures, vertices, visible;
     } {
         modules.add_module(path_of(name), source.into());
@@ -70,8 +76,17 @@ pub fn host_module() -> String {
         .collect()
 }
 
-/// A module that holds only what the entry points use, with its resources numbered in group 0.
-pub fn compose(shader: &str, entries: &[&str], flags: Flags) -> Result<naga::Module, String> {
+/// Puts a prefix on every name that comes from another module.
+struct Prefix<'a>(&'a str);
+
+impl wesl::Mangler for Prefix<'_> {
+    fn mangle(&self, _: &wesl::ModulePath, item: &str) -> String {
+        format!("{}{item}", self.0)
+    }
+}
+
+/// WGSL that holds only what some functions use. Its resources have no numbers.
+pub fn link(shader: &str, entries: &[&str], flags: Flags, prefix: &str) -> Result<String, String> {
     let enabled = flags.iter_names().map(|(name, _)| (name.to_owned(), Feature::Enable));
     let options = CompileOptions {
         validate: false,
@@ -79,8 +94,13 @@ pub fn compose(shader: &str, entries: &[&str], flags: Flags) -> Result<naga::Mod
         features: Features { default: Feature::Disable, flags: enabled.collect() },
         ..CompileOptions::default()
     };
-    let linked = wesl::compile(&path_of(shader), &*MODULES, &NoMangler, &options);
-    let source = linked.map_err(|error| error.to_string())?.syntax.to_string();
+    let linked = wesl::compile(&path_of(shader), &*MODULES, &Prefix(prefix), &options);
+    Ok(linked.map_err(|error| error.to_string())?.syntax.to_string())
+}
+
+/// A module that holds only what the entry points use, with its resources numbered in group 0.
+pub fn compose(shader: &str, entries: &[&str], flags: Flags) -> Result<naga::Module, String> {
+    let source = link(shader, entries, flags, "")?;
     let mut module = naga::front::wgsl::parse_str(&source).map_err(|error| error.emit_to_string(&source))?;
     let resources = module.global_variables.iter_mut().map(|(_, global)| global).filter(|global| {
         use naga::AddressSpace::{Handle, Storage, Uniform};

@@ -5,9 +5,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use half::f16;
 use rayon::prelude::*;
-use throng_scene::MeshData;
+use throng_scene::{Mesh, MeshData, table::kd_order};
 
-use super::spatial::kd_order;
 use crate::layout::{CLUSTER_LOG2, CLUSTER_QUADS, Cluster, HAS_EXTRAS, HAS_UVS, NO_DIRECTION};
 
 type Quad = [u32; 4];
@@ -24,10 +23,17 @@ impl Packed {
     }
 }
 
+/// A mesh's clusters and hull, which another thread may have left in its stash.
+pub fn prepared(mesh: &Mesh) -> (Vec<Packed>, Hull) {
+    mesh.stash().take().unwrap_or_else(|| (pack(mesh.data()), hull(mesh.data())))
+}
+
 /// All clusters but the last are full.
-pub fn pack(mesh: &MeshData) -> Vec<Packed> {
+fn pack(mesh: &MeshData) -> Vec<Packed> {
     let middles =
-        mesh.triangles.iter().map(|triangle| corners(mesh, triangle).map(|at| at / 3.0).iter().sum());
+        mesh.triangles.par_iter().enumerate().with_min_len(1 << 12).map(|(number, triangle)| {
+            (corners(mesh, triangle).map(|at| at / 3.0).iter().sum(), number as u32)
+        });
     let order = kd_order(middles, 1 << CLUSTER_LOG2);
     order.par_chunks(1 << CLUSTER_LOG2).map(|triangles| pack_cluster(mesh, triangles)).collect()
 }
@@ -55,7 +61,7 @@ pub enum Hull {
     Room,
 }
 
-pub fn hull(mesh: &MeshData) -> Hull {
+fn hull(mesh: &MeshData) -> Hull {
     let volume = |triangle| {
         let [a, b, c] = corners(mesh, triangle).map(|at| at.as_dvec3());
         a.dot(b.cross(c))
@@ -149,7 +155,6 @@ fn pack_direction(direction: Vec3) -> u32 {
 
 #[cfg(test)]
 mod tests {
-    use throng_scene::Mesh;
 
     use super::*;
 

@@ -25,16 +25,18 @@ static SRGB_OF_LINEAR: LazyLock<Vec<u8>> = LazyLock::new(|| {
         .collect()
 });
 
-/// Each level down to 1×1, finest first, with a border of one texel from the opposite side. Levels whose
-/// patch would have a side above `limit` are left out.
-pub fn patches(texture: &Texture, limit: u32) -> Vec<Patch> {
+/// A texture's levels, which another thread may have left in its stash.
+pub fn prepared(texture: &Texture) -> Vec<Patch> {
+    texture.stash().take().unwrap_or_else(|| patches(texture))
+}
+
+/// Each level down to 1×1, finest first, with a border of one texel from the opposite side.
+fn patches(texture: &Texture) -> Vec<Patch> {
     let mut size = texture.size().map(|side| side as usize);
     let mut pixels = Cow::Borrowed(texture.pixels().as_chunks().0);
     let mut patches = Vec::new();
     loop {
-        if size[0].max(size[1]) + 2 <= limit as usize {
-            patches.push(bordered(&pixels, size));
-        }
+        patches.push(bordered(&pixels, size));
         if size == [1, 1] {
             return patches;
         }

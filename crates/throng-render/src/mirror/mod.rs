@@ -5,45 +5,66 @@ mod clusters;
 mod mipmaps;
 pub mod models;
 pub mod sets;
-mod spatial;
 pub mod store;
-mod table;
+pub mod table;
 
 use sets::StoredScene;
 use store::{Pending, Store};
-use throng_scene::Scene;
+use throng_scene::{Model, Scene};
 
-use crate::{RenderError, gpu::upload::Uploader};
+use crate::{RenderError, feed::Feeds};
+
+/// Does now, on any thread, the work that the first frame to draw a model would do: cutting its meshes into
+/// clusters and making its mipmaps. The first renderer that draws the model takes the result.
+pub fn prepare(model: &Model) {
+    model.parts().iter().for_each(|part| part.mesh.stash().put(clusters::prepared(&part.mesh)));
+    for map in model.parts().iter().flat_map(|part| part.material.maps()).flatten() {
+        map.texture.stash().put(mipmaps::prepared(&map.texture));
+    }
+}
 
 #[derive(Debug)]
 pub struct Mirror {
     pub store: Store,
     scenes: Vec<StoredScene>,
+    frame: u64,
 }
 
 impl Mirror {
     pub fn new(device: &wgpu::Device, page_bytes: u64) -> Self {
-        Self { store: Store::new(device, page_bytes), scenes: Vec::new() }
+        Self { store: Store::new(device, page_bytes), scenes: Vec::new(), frame: 0 }
     }
 
-    /// Uploads what has changed in a scene, and frees what only dropped scenes held. After an error the
-    /// mirror must be replaced.
-    pub fn update(
+    /// Starts a new frame, and frees what has been in none of the last `kept` ones.
+    pub fn advance(&mut self, kept: u32) {
+        self.frame += 1;
+        self.scenes
+            .iter_mut()
+            .for_each(|stored| stored.reclaim(self.frame.saturating_sub(kept.max(1).into())));
+    }
+
+    /// Makes the next update of a scene look at every set.
+    pub fn touch(&mut self, scene: &Scene) {
+        self.scenes.iter_mut().filter(|stored| stored.token == scene.token()).for_each(StoredScene::touch);
+    }
+
+    /// Makes room for what has changed on some layers of a scene, and frees what only dropped scenes held.
+    /// The writes are left to be committed. After an error the mirror must be replaced.
+    pub fn update<'a>(
         &mut self,
-        device: &wgpu::Device,
-        encoder: &mut wgpu::CommandEncoder,
-        uploader: &mut Uploader,
-        scene: &Scene,
-    ) -> Result<(&Store, &StoredScene), RenderError> {
-        self.scenes.retain(|stored| stored.token.is_alive());
+        scene: &'a Scene,
+        layers: u32,
+        feeds: &Feeds,
+    ) -> Result<(&mut Store, &StoredScene, Pending<'a>), RenderError> {
         let token = scene.token();
+        self.scenes.retain(|stored| stored.token == token || (stored.token.is_alive() && !stored.is_empty()));
         let at = self.scenes.iter().position(|stored| stored.token == token).unwrap_or(self.scenes.len());
         if at == self.scenes.len() {
             self.scenes.push(StoredScene::new(token));
         }
-        let mut pending = Pending::default();
-        self.scenes[at].update(scene, &mut self.store, &mut pending)?;
-        self.store.commit(device, encoder, uploader, pending);
-        Ok((&self.store, &self.scenes[at]))
+        let (stored, mut pending) = (&mut self.scenes[at], Pending::default());
+        stored.update(scene, layers, feeds, &mut self.store, &mut pending)?;
+        stored.keep(layers, self.frame);
+        Ok((&mut self.store, stored, pending))
     }
 }

@@ -97,8 +97,10 @@ impl Writer<'_> {
     ) -> (Vec<u8>, Vec<StoredBatch>) {
         let mut uses: Vec<Use> = Vec::new();
         let mut first_triangle = 0u32;
-        for ((source, material), mesh) in model.parts().iter().zip(materials(model, instead)).zip(meshes) {
-            let part = Part { first_triangle, ..self.part(material, mesh.hull) };
+        for (((source, material), mesh), number) in
+            model.parts().iter().zip(materials(model, instead)).zip(meshes).zip(0..)
+        {
+            let part = Part { first_triangle, number, ..self.part(material, mesh.hull) };
             let address = self.push(&[part]);
             uses.extend(mesh.pieces.iter().map(|piece| (piece, address, part.flags)));
             first_triangle = first_triangle.wrapping_add(source.mesh.data().triangles.len() as u32);

@@ -1,4 +1,4 @@
-//! Keeps the GPU's copy of one scene up to date.
+//! Keeps the GPU's copy of one scene up to date, as far as its sets are drawn.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -6,7 +6,7 @@ use std::{
 };
 
 use glam::DAffine3;
-use throng_scene::{Bounds, Material, Model, ModelId, Revision, Scene, SceneToken, Set, SetId};
+use throng_scene::{Bounds, FeedKind, Material, Model, ModelId, Revision, Scene, SceneToken, Set, SetId};
 
 use super::{
     models::{StoredModel, materials},
@@ -14,13 +14,13 @@ use super::{
     table::StoredTable,
 };
 use crate::{
-    RenderError,
+    Feed, RenderError,
+    feed::Feeds,
     gpu::{
         pool::{Block, padded},
-        shaders::Flags,
         wgsl::quads,
     },
-    layout::{CHUNK_ROWS, RECEIVES_SHADOWS, Segment},
+    layout::{RECEIVES_SHADOWS, Segment},
 };
 
 #[derive(Debug)]
@@ -29,8 +29,13 @@ pub struct StoredSet {
     pub table: StoredTable,
     pub parent: DAffine3,
     pub casts_shadows: bool,
-    /// Holds every instance, in the world.
-    pub bounds: Bounds,
+    pub is_fed: bool,
+    /// Holds every instance, in the world. `None` for a GPU feed with no extent.
+    pub bounds: Option<Bounds>,
+    /// For a GPU feed, its capacity.
+    pub instances: usize,
+    layers: u32,
+    last_drawn: u64,
     /// A [`Segment`] for each of the table's.
     segments: Option<Block>,
     revision: Revision,
@@ -45,18 +50,27 @@ impl StoredSet {
 
     fn update<'a>(
         &mut self,
-        set: &'a Set,
-        model: &Model,
+        (set, model): (&'a Set, &Model),
+        feed: Option<&Feed>,
         store: &mut Store,
         pending: &mut Pending<'a>,
     ) -> Result<(), RenderError> {
-        let change = self.table.update(set.instances(), store, pending)?;
-        let is_edited = std::mem::replace(&mut self.revision, set.revision()) != set.revision();
-        if is_edited || change.has_moved {
-            (self.parent, self.casts_shadows) = (set.parent(), set.casts_shadows());
-            self.bounds = loose_bounds(set, model);
-        }
-        if is_edited || change.has_new_segments {
+        let has_new_segments = self.table.update(set, feed, store, pending)?;
+        (self.parent, self.casts_shadows) = (set.parent(), set.casts_shadows());
+        self.instances = feed.map_or(set.len(), |feed| feed.capacity as usize);
+        self.bounds = if set.feed() == FeedKind::Field && set.instances().len() > FEW_ROWS {
+            // The exact answer would cost a visit to every row after each edit.
+            let roots = self
+                .table
+                .trees()
+                .iter()
+                .flatten()
+                .map(|tree| tree.spread(tree.root()).bounds(self.model.reach));
+            Some(roots.fold(Bounds::EMPTY, Bounds::union).transformed(&self.parent))
+        } else {
+            set.loose_bounds(model)
+        };
+        if std::mem::replace(&mut self.revision, set.revision()) != set.revision() || has_new_segments {
             self.segments = None;
             let block = store.tables.allocate(self.table.segments.len() as u32 * quads::<Segment>())?;
             let axes = set.parent().matrix3.as_mat3();
@@ -68,7 +82,7 @@ impl StoredSet {
                     tint: set.tint(),
                     rank: set.rank(),
                     flags: u32::from(set.receives_shadows()) * RECEIVES_SHADOWS,
-                    ..segment.layout
+                    ..segment.as_ref().map_or_else(Segment::without_columns, |segment| segment.layout)
                 }])
             });
             pending.tables.push(&block, 0, segments.collect::<Vec<u8>>());
@@ -78,94 +92,98 @@ impl StoredSet {
     }
 }
 
-/// Close around a few instances, which may be large, and quick to find for many.
-fn loose_bounds(set: &Set, model: &Model) -> Bounds {
-    if set.instances().len() > CHUNK_ROWS as usize {
-        return set.spread().bounds(model.reach()).transformed(&set.parent());
-    }
-    let bounds = model.bounds();
-    let each =
-        set.instances().iter().map(|row| bounds.transformed(&(set.parent() * row.transform().as_daffine3())));
-    each.fold(Bounds::EMPTY, Bounds::union)
-}
+const FEW_ROWS: usize = 1024;
 
 #[derive(Debug)]
 pub struct StoredScene {
     pub token: SceneToken,
-    pub sets: BTreeMap<SetId, StoredSet>,
-    /// Holds every instance.
-    pub bounds: Bounds,
-    /// What the materials need of the shaders.
-    pub flags: Flags,
-    pub instances: u64,
-    revision: Revision,
-    is_settling: bool,
+    sets: BTreeMap<SetId, StoredSet>,
+    /// The sets on these layers are as they were at this revision.
+    fresh: (Revision, u32),
 }
 
 impl StoredScene {
     pub fn new(token: SceneToken) -> Self {
-        Self {
-            token,
-            sets: BTreeMap::new(),
-            bounds: Bounds::EMPTY,
-            flags: Flags::empty(),
-            instances: 0,
-            revision: Revision::default(),
-            is_settling: false,
+        Self { token, sets: BTreeMap::new(), fresh: Default::default() }
+    }
+
+    pub fn sets_on(&self, layers: u32) -> impl Iterator<Item = &StoredSet> + Clone {
+        self.sets.values().filter(move |set| set.layers & layers != 0)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.sets.is_empty()
+    }
+
+    /// Makes the next update look at every set.
+    pub fn touch(&mut self) {
+        self.fresh.1 = 0;
+    }
+
+    /// Notes that the sets on some layers are drawn in frame `now`.
+    pub fn keep(&mut self, layers: u32, now: u64) {
+        self.sets.values_mut().filter(|set| set.layers & layers != 0).for_each(|set| set.last_drawn = now);
+    }
+
+    /// Frees the sets that were last drawn before a frame.
+    pub fn reclaim(&mut self, before: u64) {
+        let count = self.sets.len();
+        self.sets.retain(|_, set| set.last_drawn >= before);
+        if self.sets.len() < count {
+            self.touch();
         }
     }
 
+    /// Brings the sets on some layers up to date.
     pub fn update<'a>(
         &mut self,
         scene: &'a Scene,
+        layers: u32,
+        feeds: &Feeds,
         store: &mut Store,
         pending: &mut Pending<'a>,
     ) -> Result<(), RenderError> {
-        if self.revision == scene.revision() && !self.is_settling {
+        let fresh_layers = if self.fresh.0 == scene.revision() { self.fresh.1 } else { 0 };
+        if self.fresh.0 == scene.revision() && layers & !fresh_layers == 0 {
             return Ok(());
         }
-        self.update_models(scene, store, pending)?;
-        self.sets.retain(|&id, _| scene.set(id).is_ok());
-        (self.bounds, self.flags, self.is_settling) = (Bounds::EMPTY, Flags::empty(), false);
-        for (&id, stored) in &mut self.sets {
+        self.update_models(scene, layers, store, pending)?;
+        self.sets.retain(|&id, stored| scene.set(id).map(|set| stored.layers = set.layers()).is_ok());
+        let mut is_settling = false;
+        for (&id, stored) in self.sets.iter_mut().filter(|(_, set)| set.layers & layers != 0) {
             let set = scene.set(id)?;
-            stored.update(set, scene.model(set.model())?, store, pending)?;
-            self.bounds = self.bounds.union(stored.bounds);
-            self.flags |= stored.model.flags;
-            self.is_settling |= stored.table.is_settling();
+            stored.update((set, scene.model(set.model())?), feeds.get(id), store, pending)?;
+            is_settling |= stored.table.is_settling(set);
         }
-        (self.revision, self.instances) = (scene.revision(), scene.instance_count());
+        self.fresh = (scene.revision(), if is_settling { 0 } else { fresh_layers | layers });
         Ok(())
     }
 
-    /// Gives every set of the scene an entry with its present model.
+    /// Gives every set on some layers an entry with its present model.
     fn update_models(
         &mut self,
         scene: &Scene,
+        layers: u32,
         store: &mut Store,
         pending: &mut Pending,
     ) -> Result<(), RenderError> {
-        let is_fresh = |stored: &StoredSet, set: &Set| {
-            Ok(stored.model_revision) == scene.model_revision(set.model())
-                && stored.material.as_ref() == set.material()
+        let fresh = |id: SetId, set: &Set| {
+            self.sets.get(&id).filter(|stored| {
+                Ok(stored.model_revision) == scene.model_revision(set.model())
+                    && stored.material.as_ref() == set.material()
+            })
         };
         let stale: Vec<_> = scene
             .sets()
-            .filter(|(id, set, _)| !self.sets.get(id).is_some_and(|stored| is_fresh(stored, set)))
+            .filter(|&(id, set, _)| set.layers() & layers != 0 && fresh(id, set).is_none())
             .collect();
         if stale.is_empty() {
             return Ok(());
         }
         // Sets that keep their model's own materials share its tables.
-        let mut plain: HashMap<ModelId, Arc<StoredModel>> = HashMap::new();
-        for (id, set, _) in scene.sets().filter(|(_, set, _)| set.material().is_none()) {
-            plain.extend(
-                self.sets
-                    .get(&id)
-                    .filter(|stored| is_fresh(stored, set))
-                    .map(|stored| (set.model(), stored.model.clone())),
-            );
-        }
+        let plain = scene.sets().filter(|(_, set, _)| set.material().is_none());
+        let mut plain: HashMap<ModelId, Arc<StoredModel>> =
+            plain.filter_map(|(id, set, _)| Some((set.model(), fresh(id, set)?.model.clone()))).collect();
 
         let meshes = stale.iter().flat_map(|(_, _, model)| model.parts()).map(|part| &part.mesh);
         let looks = stale.iter().flat_map(|(_, set, model)| materials(model, set.material()));
@@ -180,13 +198,16 @@ impl StoredScene {
             if set.material().is_none() {
                 plain.insert(set.model(), model.clone());
             }
-            let table = self.sets.remove(&id).map(|old| old.table).unwrap_or_default();
             let stored = StoredSet {
                 model,
-                table,
+                table: self.sets.remove(&id).map(|old| old.table).unwrap_or_default(),
                 parent: set.parent(),
                 casts_shadows: set.casts_shadows(),
-                bounds: Bounds::EMPTY,
+                is_fed: set.feed() == FeedKind::Gpu,
+                bounds: None,
+                instances: 0,
+                layers: set.layers(),
+                last_drawn: 0,
                 segments: None,
                 revision: Revision::default(),
                 model_revision: scene.model_revision(set.model())?,

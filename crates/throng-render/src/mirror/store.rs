@@ -6,12 +6,13 @@ use std::{
 };
 
 use rayon::prelude::*;
-use throng_scene::{ColorSpace, ContentId, Mesh, Texture};
+use throng_scene::{ColorSpace, ContentId, Mesh, Texture, table::Stash};
 
 use super::{
     atlas::{Atlas, Patch, Plot},
     clusters::{self, Hull, Packed},
     mipmaps,
+    table::Source,
 };
 use crate::{
     RenderError,
@@ -23,6 +24,7 @@ use crate::{
         upload::Uploader,
     },
     layout::{Cluster, Level},
+    passes::Patches,
 };
 
 /// The most clusters in a piece or a batch, which bounds the work of one row.
@@ -56,6 +58,7 @@ pub struct Pending<'a> {
     pub tables: Writes<'a>,
     pub geometry: Writes<'a>,
     pub columns: Writes<'a>,
+    pub patches: Patches,
 }
 
 /// Keeps meshes and textures in the store until the models that use them have been built.
@@ -107,20 +110,20 @@ impl Store {
         pending: &mut Pending,
     ) -> Result<Loaded, RenderError> {
         let mut loaded = Loaded::default();
-        let meshes = find(meshes.map(|mesh| (mesh.id(), mesh)), &mut self.meshes, &mut loaded.meshes);
-        let textures =
-            find(textures.map(|texture| (texture.id(), texture)), &mut self.textures, &mut loaded.textures);
-        let limit = self.colors.patch_limit();
-        let (packed, mut patches): (Vec<_>, Vec<_>) = rayon::join(
-            || {
-                meshes
-                    .par_iter()
-                    .map(|mesh| (mesh.id(), clusters::pack(mesh.data()), clusters::hull(mesh.data())))
-                    .collect()
-            },
-            || textures.par_iter().map(|texture| (*texture, mipmaps::patches(texture, limit))).collect(),
+        let meshes =
+            find(meshes.map(|mesh| (mesh.id(), mesh)), &mut self.meshes, &mut loaded.meshes, Mesh::stash);
+        let textures = find(
+            textures.map(|texture| (texture.id(), texture)),
+            &mut self.textures,
+            &mut loaded.textures,
+            Texture::stash,
         );
-        for (id, clusters, hull) in packed {
+
+        let (packed, mut patches): (Vec<_>, Vec<_>) = rayon::join(
+            || meshes.par_iter().map(|mesh| (mesh.id(), clusters::prepared(mesh))).collect(),
+            || textures.par_iter().map(|texture| (*texture, mipmaps::prepared(texture))).collect(),
+        );
+        for (id, (clusters, hull)) in packed {
             let mesh = Arc::new(StoredMesh { pieces: self.add_pieces(&clusters, pending)?, hull });
             self.meshes.insert(id, Arc::downgrade(&mesh));
             loaded.meshes.insert(id, mesh);
@@ -164,7 +167,8 @@ impl Store {
     ) -> Result<StoredTexture, RenderError> {
         let atlas = if space == ColorSpace::Srgb { &mut self.colors } else { &mut self.data };
         let (mut levels, mut plots) = (Vec::new(), Vec::new());
-        for patch in patches {
+        let limit = atlas.patch_limit();
+        for patch in patches.into_iter().filter(|patch| patch.size.iter().all(|&side| side <= limit)) {
             let [width, height] = patch.size.map(|side| side - 2);
             let plot = atlas.insert(patch)?;
             let [x, y] = plot.corner.map(|border| border + 1);
@@ -176,18 +180,25 @@ impl Store {
         Ok(StoredTexture { levels: block, plots })
     }
 
+    /// How many more words a frame can patch.
+    pub fn patch_room(&self, pending: &Pending) -> usize {
+        (self.tables.block_limit() as usize * 2).saturating_sub(pending.patches.values().map(Vec::len).sum())
+    }
+
+    /// Returns the patches, which a pass applies.
     pub fn commit(
         &mut self,
         device: &wgpu::Device,
         encoder: &mut wgpu::CommandEncoder,
         uploader: &mut Uploader,
         pending: Pending,
-    ) {
+    ) -> Patches {
         self.tables.commit(device, encoder, uploader, pending.tables);
         self.geometry.commit(device, encoder, uploader, pending.geometry);
         self.columns.commit(device, encoder, uploader, pending.columns);
         self.colors.commit(device, encoder, uploader);
         self.data.commit(device, encoder, uploader);
+        pending.patches
     }
 
     /// Binds everything that has one page.
@@ -203,8 +214,12 @@ impl Store {
         script.bind_buffer("geometry", self.geometry.buffer(page).unwrap_or(&self.blank));
     }
 
-    pub fn bind_columns(&self, script: &mut Script, page: usize) {
-        script.bind_buffer("columns", self.columns.buffer(page).unwrap_or(&self.blank));
+    pub fn bind_columns(&self, script: &mut Script, source: &Source) {
+        let buffer = match source {
+            Source::Page(page) => self.columns.buffer(*page).unwrap_or(&self.blank),
+            Source::Feed(buffer) => buffer,
+        };
+        script.bind_buffer("columns", buffer);
     }
 
     pub fn bytes(&self) -> u64 {
@@ -214,15 +229,20 @@ impl Store {
 }
 
 /// Moves what is stored already into `found`, and returns the rest, each content once.
-fn find<'a, Source, Stored>(
-    wanted: impl Iterator<Item = (ContentId, &'a Source)>,
+fn find<'a, Wanted, Stored>(
+    wanted: impl Iterator<Item = (ContentId, &'a Wanted)>,
     stored: &mut HashMap<ContentId, Weak<Stored>>,
     found: &mut HashMap<ContentId, Arc<Stored>>,
-) -> Vec<&'a Source> {
+    stash: fn(&Wanted) -> &Stash,
+) -> Vec<&'a Wanted> {
     let mut missing = BTreeMap::new();
     for (id, source) in wanted {
         match stored.get(&id).and_then(Weak::upgrade) {
-            Some(held) => drop(found.insert(id, held)),
+            Some(held) => {
+                // Work that was done ahead for a copy of something stored is not needed.
+                stash(source).take::<()>();
+                found.insert(id, held);
+            }
             None => drop(missing.insert(id, source)),
         }
     }

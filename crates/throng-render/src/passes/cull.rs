@@ -25,20 +25,20 @@ pub fn cull(script: &mut Script, job: Job, round: &Round, stage: &Stage) {
     if !is_late {
         script.clear(&job.lists.counters, 0..u64::from(TOTALS_AT) * 4);
     }
+    job.dispatch_if(script, "cull instances", INSTANCES, None);
     for sweep in &round.sweeps {
         let Some(first_group) = (if is_late { sweep.first_camera_group } else { Some(sweep.groups.start) })
         else {
             continue;
         };
-        let (first_span, end_span, end_group) = (sweep.spans.start, sweep.spans.end, sweep.groups.end);
-        script.stage(&Stage { first_span, end_span, first_group, end_group, ..*stage });
-        job.store.bind_columns(script, sweep.page);
+        let (first_item, end_item, end_group) = (sweep.spans.start, sweep.spans.end, sweep.groups.end);
+        script.stage(&Stage { first_item, end_item, first_group, end_group, ..*stage });
+        job.store.bind_columns(script, &sweep.source);
         script.dispatch("cull instances", INSTANCES, Work::folded(end_group - first_group));
     }
-    if round.cluster_groups() > 0 {
-        script.stage(stage);
-        script.dispatch("cull clusters", CLUSTERS, Work::folded(round.cluster_groups()));
-    }
+    script.stage(stage);
+    let work = (round.cluster_groups() > 0).then(|| Work::folded(round.cluster_groups()));
+    job.dispatch_if(script, "cull clusters", CLUSTERS, work);
     prepare(script, stage);
 }
 

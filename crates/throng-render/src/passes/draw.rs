@@ -7,34 +7,37 @@ use glam::{UVec2, UVec4};
 use super::Job;
 use crate::{
     gpu::{
-        pipelines::{Drawing, Program},
+        pipelines::{DEPTH_FORMAT, Drawing, Program},
         script::{Attachment, Call, RenderPass, Script, Work},
         shaders::Flags,
     },
     layout::*,
     plan::rounds::Round,
-    view::ID_FORMAT,
+    surfaces::ID_FORMAT,
 };
+
+const NEARER: Option<(wgpu::TextureFormat, wgpu::CompareFunction)> =
+    Some((DEPTH_FORMAT, wgpu::CompareFunction::Greater));
 
 pub fn camera(script: &mut Script, job: Job, round: &Round, stage: &Stage) {
     let Some([ids, depths]) = &job.surfaces.attachments else { return };
     let is_early = stage.late == 0 && stage.ties == 0;
     let color = Some(Attachment { view: ids.clone(), clears: is_early });
-    let program = |entry, flags, writes, has_depth| Program {
+    let program = |entry, flags, writes, depth| Program {
         shader: "draw",
         entry,
         flags,
-        drawing: Some(Drawing { culls_backs: false, color: Some((ID_FORMAT, writes)), has_depth }),
+        drawing: Some(Drawing { color: Some((ID_FORMAT, writes)), depth, ..Drawing::default() }),
     };
     let viewport = [UVec2::ZERO, job.size()];
     if stage.ties == 0 {
-        let program = program("camera", job.flags & Flags::EXPORT, wgpu::ColorWrites::ALL, true);
+        let program = program("camera", job.flags & Flags::EXPORT, wgpu::ColorWrites::ALL, NEARER);
         let depth = Some(Attachment { view: depths.clone(), clears: is_early && stage.is_first != 0 });
         let calls = calls(job, round, CAMERA, viewport, program).collect();
         script.render("hardware raster", RenderPass { color, depth, calls });
     } else {
         // This pass reads depth and writes only to the winners, but a render pass needs some attachment.
-        let program = program("ties", job.flags & Flags::RASTERISERS, wgpu::ColorWrites::empty(), false);
+        let program = program("ties", job.flags & Flags::RASTERISERS, wgpu::ColorWrites::empty(), None);
         let calls = calls(job, round, CAMERA, viewport, program).collect();
         script.render("ties", RenderPass { color, depth: None, calls });
     }
@@ -42,7 +45,7 @@ pub fn camera(script: &mut Script, job: Job, round: &Round, stage: &Stage) {
 
 pub fn shadows(script: &mut Script, job: Job, round: &Round, clears: bool) {
     let Some(map) = job.shadows.and_then(|maps| maps.texture.clone()) else { return };
-    let drawing = Some(Drawing { culls_backs: false, color: None, has_depth: true });
+    let drawing = Some(Drawing { depth: NEARER, ..Drawing::default() });
     let program = Program { shader: "draw", entry: "shadow", flags: Flags::empty(), drawing };
     let of_view = |view: u32| {
         let lens = &job.frame.lenses[view as usize];
@@ -65,7 +68,10 @@ fn calls(
     plain: Program,
 ) -> impl Iterator<Item = Call> {
     let buckets = move |kind| (0..SIZES).map(move |size| hardware_bucket(view, kind, size) as usize);
-    let is_used = move |&kind: &u32| buckets(kind).any(|bucket| round.capacities[bucket] > 0);
+    let is_used = move |&kind: &u32| {
+        job.flags.contains(Flags::HARDWARE)
+            && (job.precompiles || buckets(kind).any(|bucket| round.capacities[bucket] > 0))
+    };
     (0..KINDS).filter(is_used).flat_map(move |kind| {
         let drawing = plain.drawing.map(|drawing| Drawing { culls_backs: kind == ONE_SIDED_KIND, ..drawing });
         let program =

@@ -2,22 +2,30 @@
 
 mod cull;
 mod draw;
+mod identify;
 mod present;
 pub mod pyramid;
 mod raster;
+mod scatter;
 mod shade;
 
 use bytemuck::Zeroable;
 use glam::UVec2;
-pub use present::Target;
+pub use scatter::Patches;
 
 use crate::{
-    gpu::{script::Script, shaders::Flags},
+    gpu::{
+        pipelines::Program,
+        script::{Script, Work},
+        shaders::Flags,
+    },
     layout::{Frame, Stage},
     mirror::store::Store,
     plan::rounds::Round,
-    scratch::{Lists, ShadowMaps},
-    view::Surfaces,
+    scratch::Lists,
+    shadows::ShadowMaps,
+    surfaces::Surfaces,
+    target::Canvas,
 };
 
 /// What the passes of one frame work on.
@@ -30,15 +38,28 @@ pub struct Job<'a> {
     pub surfaces: &'a Surfaces,
     /// The shadow maps, if this frame draws them.
     pub shadows: Option<&'a ShadowMaps>,
+    /// Whether the host has cleared their texture and drawn into it.
+    pub has_casters: bool,
+    /// Whether to compile also what this frame has no work for.
+    pub precompiles: bool,
 }
 
 impl Job<'_> {
     fn size(&self) -> UVec2 {
         self.frame.size
     }
+
+    fn dispatch_if(&self, script: &mut Script, label: &'static str, program: Program, work: Option<Work>) {
+        match work {
+            Some(work) => script.dispatch(label, program, work),
+            None if self.precompiles => script.warm(program),
+            None => {}
+        }
+    }
 }
 
-pub fn frame(script: &mut Script, job: Job, rounds: &[Round], target: &Target) {
+pub fn frame(script: &mut Script, job: Job, patches: &Patches, rounds: &[Round], canvas: &Canvas) {
+    scatter::scatter(script, job, patches);
     cull::clear_totals(script, job);
     raster::clear(script, job);
     let first_seen = rounds.iter().position(|round| round.has_camera);
@@ -53,7 +74,7 @@ pub fn frame(script: &mut Script, job: Job, rounds: &[Round], target: &Target) {
         job.store.bind_geometry(script, round.geometry_page);
         cull::cull(script, job, round, &early);
         raster::raster(script, job, &early);
-        draw::shadows(script, job, round, number == 0);
+        draw::shadows(script, job, round, number == 0 && !job.has_casters);
         if !round.has_camera {
             continue;
         }
@@ -75,7 +96,8 @@ pub fn frame(script: &mut Script, job: Job, rounds: &[Round], target: &Target) {
             raster::raster(script, job, &ties);
             draw::camera(script, job, round, &ties);
         }
+        identify::identify(script, job);
         shade::shade(script, job);
     }
-    present::present(script, job, target);
+    present::present(script, job, canvas);
 }

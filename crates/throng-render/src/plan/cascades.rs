@@ -25,8 +25,14 @@ pub struct Cascades {
 }
 
 impl Cascades {
-    /// `None` if no shadow can be seen. `scene` must hold every instance.
-    pub fn fit(sun: &Sun, camera: &Camera, size: UVec2, scene: &Bounds, resolution: u32) -> Option<Self> {
+    /// `None` if no shadow can be seen. `Everywhere` needs `scene`, which must hold every caster and receiver.
+    pub fn fit(
+        sun: &Sun,
+        camera: &Camera,
+        size: UVec2,
+        scene: Option<&Bounds>,
+        resolution: u32,
+    ) -> Option<Self> {
         let [near, far] = shadowed_range(sun.shadows, camera, size, scene)?;
         let ends = splits(camera, near, far);
         let start_of =
@@ -44,6 +50,11 @@ impl Cascades {
         });
         Some(Self { lenses, fades: DVec4::from(fades).as_vec4(), ends: DVec4::from(ends).as_vec4() })
     }
+
+    /// A distance from the camera within which all of a box lies. It changes only in steps.
+    pub fn farthest(bounds: &Bounds, camera: &Camera) -> f64 {
+        stepped(((bounds.center() - camera.position).abs() + bounds.half()).length(), f64::ceil).min(1e30)
+    }
 }
 
 /// The share of the range that is added beyond what was asked for, where shadows fade out.
@@ -55,24 +66,25 @@ fn stepped(length: f64, round: fn(f64) -> f64) -> f64 {
 }
 
 /// Turning a perspective camera does not change the range.
-fn shadowed_range(shadows: Shadows, camera: &Camera, size: UVec2, scene: &Bounds) -> Option<[f64; 2]> {
+fn shadowed_range(
+    shadows: Shadows,
+    camera: &Camera,
+    size: UVec2,
+    scene: Option<&Bounds>,
+) -> Option<[f64; 2]> {
     let [near, far] = camera.projection.depth_range().map(f64::from);
-    let offset = scene.center() - camera.position;
+
     let [first, last] = match (shadows, camera.projection) {
-        _ if scene.is_empty() => return None,
         (Shadows::Off, _) => return None,
         (Shadows::Within(distance), _) => [near, f64::from(distance)],
         (Shadows::Everywhere, Projection::Perspective { .. }) => {
-            let nearest = (offset.abs() - scene.half()).max(DVec3::ZERO).length();
+            let nearest = scene?.distance_to(camera.position);
             let widest = half_extent(camera, size, 1.0).extend(1.0).length();
-            [
-                stepped(nearest / widest, f64::floor) * 0.99,
-                stepped((offset.abs() + scene.half()).length(), f64::ceil),
-            ]
+            [stepped(nearest / widest, f64::floor) * 0.99, Cascades::farthest(scene?, camera)]
         }
         (Shadows::Everywhere, Projection::Orthographic { .. }) => {
-            let step = stepped(scene.half().length(), f64::ceil) / 4.0;
-            let middle = (-basis(camera).z_axis.dot(offset) / step).round();
+            let step = stepped(scene?.half().length(), f64::ceil) / 4.0;
+            let middle = (-basis(camera).z_axis.dot(scene?.center() - camera.position) / step).round();
             [(middle - 5.0) * step, (middle + 5.0) * step]
         }
     };
@@ -114,10 +126,12 @@ impl Slice {
     }
 
     /// `light` has the way to the sun as its z axis.
-    fn lens(&self, light: DMat3, eye: DVec3, scene: &Bounds, resolution: u32) -> Lens {
-        let whole = stepped(scene.half().length().max(self.radius * 1e-6), f64::ceil);
+    fn lens(&self, light: DMat3, eye: DVec3, scene: Option<&Bounds>, resolution: u32) -> Lens {
+        let whole = scene.map(|scene| {
+            (scene.center() - eye, stepped(scene.half().length().max(self.radius * 1e-6), f64::ceil))
+        });
         let (center, radius) =
-            if whole < self.radius { (scene.center() - eye, whole) } else { (self.center, self.radius) };
+            whole.filter(|&(_, radius)| radius < self.radius).unwrap_or((self.center, self.radius));
         let texel = 2.0 * radius / (f64::from(resolution) - 2.0 * (REACH_ACROSS + 1.0));
         let half = texel * f64::from(resolution) / 2.0;
         let (center, eye) = (light.transpose() * center, light.transpose() * eye);

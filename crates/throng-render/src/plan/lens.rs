@@ -1,8 +1,8 @@
 //! Turns a camera into a [`Lens`]. Depth is reversed, and the camera is at the origin.
 
 use bytemuck::Zeroable;
-use glam::{DMat3, DMat4, DVec2, DVec4, UVec2};
-use throng_scene::{Camera, Projection};
+use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, UVec2};
+use throng_scene::{Camera, DepthOrder, Projection};
 
 use crate::layout::Lens;
 
@@ -18,20 +18,18 @@ pub fn half_extent(camera: &Camera, size: UVec2, distance: f64) -> DVec2 {
 
 /// `shift` moves the picture by a fraction of a pixel.
 pub fn of_camera(camera: &Camera, size: UVec2, shift: DVec2) -> Lens {
-    let DMat3 { x_axis: right, y_axis: up, z_axis: back } = basis(camera);
-    let [near, far] = camera.projection.depth_range().map(f64::from);
+    let at_origin = Camera { position: DVec3::ZERO, ..*camera };
+    let rows =
+        at_origin.clip_from_world(f64::from(size.x) / f64::from(size.y), DepthOrder::Reversed).transpose();
+    let DMat4 { x_axis: x, y_axis: y, z_axis: z, w_axis: w } = rows;
+    let (shift, far) = (2.0 * shift / size.as_dvec2(), camera.projection.depth_range()[1]);
+    let (x, y) = (x + w * shift.x, y + w * shift.y);
     let is_perspective = matches!(camera.projection, Projection::Perspective { .. });
-    let before_far = back.extend(far) / (far - near);
-    let (z, w) = match is_perspective {
-        true if far.is_finite() => (before_far * near, -back.extend(0.0)),
-        true => (DVec4::W * near, -back.extend(0.0)),
-        false => (before_far, DVec4::W),
-    };
-    let half = half_extent(camera, size, 1.0);
-    let shift = 2.0 * shift / size.as_dvec2();
-    let (x, y) = (right.extend(0.0) / half.x + w * shift.x, up.extend(0.0) / half.y + w * shift.y);
     let planes = [w + x, w - x, w + y, w - y, w - z].into_iter().chain(far.is_finite().then_some(z));
-    Lens { perspective: f32::from(is_perspective), ..from_rows([x, y, z, w], size, half.y, planes) }
+    Lens {
+        perspective: f32::from(is_perspective),
+        ..from_rows([x, y, z, w], size, camera.projection.half_height_at(1.0), planes)
+    }
 }
 
 /// A lens from the rows of its matrix. Planes beyond those that it has room for are left out.

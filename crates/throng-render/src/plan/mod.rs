@@ -4,4 +4,4 @@ pub mod cascades;
 pub mod lens;
 pub mod rounds;
 pub mod runs;
-pub mod uniform;
+pub mod shot;

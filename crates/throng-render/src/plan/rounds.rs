@@ -5,16 +5,16 @@ use std::ops::Range;
 use glam::{DVec3, UVec4};
 
 use super::runs::Run;
-use crate::{gpu::shaders::Flags, layout::*};
+use crate::{gpu::shaders::Flags, layout::*, mirror::table::Source};
 
 const BUCKETS: usize = TASKS as usize + 1;
 /// Entries that a bucket of many threads holds however small the lists are.
 const LEAST_WIDE: u32 = 64;
 
-/// The spans of one round that read one page of columns.
+/// The spans of one round that read one buffer of columns.
 #[derive(Clone, Debug)]
 pub struct Sweep {
-    pub page: usize,
+    pub source: Source,
     pub spans: Range<u32>,
     pub groups: Range<u32>,
     /// Only the camera's spans have a late phase.
@@ -67,9 +67,9 @@ impl Round {
 
     fn add(&mut self, run: &Run, rows: Range<u32>, eye: DVec3, spans: &mut Vec<Span>) {
         let (group, span) = (self.instance_groups(), spans.len() as u32);
-        let page = run.column_page();
-        let mut sweep = self.sweeps.pop_if(|sweep| sweep.page == page).unwrap_or(Sweep {
-            page,
+
+        let mut sweep = self.sweeps.pop_if(|sweep| sweep.source == *run.source).unwrap_or_else(|| Sweep {
+            source: run.source.clone(),
             spans: span..span,
             groups: group..group,
             first_camera_group: None,

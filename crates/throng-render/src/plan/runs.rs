@@ -1,16 +1,13 @@
-//! Finds the runs of rows that each view may see, by walking the top of each set's tree.
+//! Finds the runs of rows that each view may see, by walking the top of each segment's tree.
 
 use std::ops::Range;
 
 use glam::{DVec3, Vec3A};
-use throng_scene::Bounds;
+use throng_scene::{Bounds, table::Segment};
 
 use crate::{
-    layout::{CAMERA, CHUNK_ROWS, Lens},
-    mirror::{
-        models::StoredBatch,
-        sets::{StoredScene, StoredSet},
-    },
+    layout::{CAMERA, Lens},
+    mirror::{models::StoredBatch, sets::StoredSet, table::Source},
 };
 
 /// A node whose rows hold no more clusters than this is left to the GPU whole.
@@ -22,7 +19,8 @@ pub struct Run<'a> {
     pub set: &'a StoredSet,
     pub batch: &'a StoredBatch,
     pub segment: usize,
-    /// Counted from the segment's first.
+    pub source: &'a Source,
+    /// Places in the segment.
     pub rows: Range<u32>,
     /// The camera alone, or any cascades.
     pub views: u32,
@@ -32,45 +30,54 @@ impl Run<'_> {
     pub fn is_for_camera(&self) -> bool {
         self.views == 1 << CAMERA
     }
-
-    pub fn column_page(&self) -> usize {
-        self.set.table.segments[self.segment].block.page
-    }
 }
 
 /// `lenses` are those of the views to be drawn, or none to keep every row. Shadows come first, because
 /// shading needs all of them; then runs are grouped by page.
-pub fn find<'a>(scene: &'a StoredScene, eye: DVec3, lenses: Option<&[Lens]>, cascades: u32) -> Vec<Run<'a>> {
+pub fn find<'a>(
+    sets: impl Iterator<Item = &'a StoredSet> + Clone,
+    eye: DVec3,
+    lenses: Option<&[Lens]>,
+    cascades: u32,
+) -> Vec<Run<'a>> {
     let mut walk = Walk { eye, lenses, found: Vec::new() };
     let mut runs = Vec::new();
     for views in [cascades, 1 << CAMERA].into_iter().filter(|&views| views != 0) {
-        for set in scene.sets.values().filter(|set| set.casts_shadows || views == 1 << CAMERA) {
-            let clusters: u32 = set.model.batches.iter().map(|batch| batch.clusters).sum();
-            if clusters > 0 && set.table.rows > 0 {
-                let level = set.table.tree().len().saturating_sub(1);
-                walk.visit(set, LEAF_CLUSTERS / clusters as usize, (level, 0), set.bounds, views);
-                walk.found.drain(..).for_each(|(rows, views)| cut(set, rows, views, &mut runs));
+        for set in sets.clone().filter(|set| set.casts_shadows || views == 1 << CAMERA) {
+            // What a kernel writes may be anywhere.
+            let (touching, holding) = set
+                .bounds
+                .filter(|_| !set.is_fed)
+                .map_or((views, views), |bounds| walk.test(set, bounds, views));
+            if touching == 0 || set.model.batches.is_empty() {
+                continue;
+            }
+            let leaf_rows =
+                LEAF_CLUSTERS / set.model.batches.iter().map(|batch| batch.clusters as usize).sum::<usize>();
+            for (segment, stored) in set.table.segments.iter().enumerate() {
+                let Some(stored) = stored.as_ref().filter(|stored| stored.rows > 0) else { continue };
+                match set.table.trees().get(segment) {
+                    Some(Some(tree)) if touching != holding => {
+                        walk.visit(set, tree, leaf_rows, tree.root(), touching)
+                    }
+                    _ => walk.found.push((0..stored.rows, touching)),
+                }
+                for (rows, views) in walk.found.drain(..) {
+                    let (rows, source) = (rows.start as u32..rows.end as u32, &stored.source);
+                    runs.extend(set.model.batches.iter().map(|batch| Run {
+                        set,
+                        batch,
+                        segment,
+                        source,
+                        rows: rows.clone(),
+                        views,
+                    }));
+                }
             }
         }
     }
-    runs.sort_by_key(|run| (run.is_for_camera(), run.batch.page, run.column_page()));
+    runs.sort_by_key(|run| (run.is_for_camera(), run.batch.page, run.source));
     runs
-}
-
-/// Makes a run for each segment and batch.
-fn cut<'a>(set: &'a StoredSet, rows: Range<usize>, views: u32, runs: &mut Vec<Run<'a>>) {
-    let size = set.table.segment_rows;
-    for segment in rows.start / size..rows.end.div_ceil(size) {
-        let [start, end] =
-            [rows.start, rows.end].map(|row| row.saturating_sub(segment * size).min(size) as u32);
-        runs.extend(set.model.batches.iter().map(|batch| Run {
-            set,
-            batch,
-            segment,
-            rows: start..end,
-            views,
-        }));
-    }
 }
 
 struct Walk<'a> {
@@ -80,23 +87,12 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn visit(
-        &mut self,
-        set: &StoredSet,
-        leaf_rows: usize,
-        (level, node): (usize, usize),
-        bounds: Bounds,
-        views: u32,
-    ) {
-        let (touching, holding) = self.test(set, bounds, views);
-        let tree = set.table.tree();
-        let width = if tree.is_empty() { set.table.rows } else { (CHUNK_ROWS as usize) << level };
-        let rows = node * width..set.table.rows.min((node + 1) * width);
-        if touching != holding && level > 0 && rows.len() > leaf_rows {
-            for (child, spread) in tree[level - 1].iter().enumerate().skip(2 * node).take(2) {
-                let bounds = spread.bounds(set.model.reach).transformed(&set.parent);
-                self.visit(set, leaf_rows, (level - 1, child), bounds, touching);
-            }
+    fn visit(&mut self, set: &StoredSet, tree: &Segment, leaf_rows: usize, node: (usize, usize), views: u32) {
+        let (touching, holding) =
+            self.test(set, tree.spread(node).bounds(set.model.reach).transformed(&set.parent), views);
+        let rows = tree.places(node);
+        if touching != holding && node.0 > 0 && rows.len() > leaf_rows {
+            tree.children(node).for_each(|child| self.visit(set, tree, leaf_rows, child, touching));
         } else if touching != 0 {
             match self.found.last_mut() {
                 Some((last, views)) if (last.end, *views) == (rows.start, touching) => last.end = rows.end,
@@ -108,6 +104,9 @@ impl Walk<'_> {
     /// Those of `views` that a box may touch, and those that hold all of it.
     fn test(&self, set: &StoredSet, bounds: Bounds, views: u32) -> (u32, u32) {
         let Some(lenses) = self.lenses else { return (views, views) };
+        if bounds.is_empty() {
+            return (0, 0);
+        }
         let center = bounds.center() - self.eye;
         // The GPU places vertices in single precision, from the set's origin.
         let rounding =

@@ -23,8 +23,8 @@ struct Chunk {
 var<workgroup> group_chunk: Chunk;
 
 fn span_of(group: u32) -> u32 {
-    var low = stage.first_span;
-    var high = stage.end_span;
+    var low = stage.first_item;
+    var high = stage.end_item;
     while high - low > 1u {
         let middle = (low + high) >> 1u;
         if spans[middle].first_group <= group {
@@ -83,11 +83,15 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     var record = host::Record();
     var box = Box();
     var sight = Sight();
-    if row >= span.first_row && row < span.end_row && buckets::is_marked(chunk.rows, thread) {
+    if row >= span.first_row && row < min(span.end_row, rows::fed_rows(segment)) && buckets::is_marked(chunk.rows, thread) {
         record = rows::read_placement(span, segment, row);
         box = box_of(record, batch.center, batch.half);
         if rows::is_drawable(record) {
             sight = look(box, chunk.views);
+        }
+        // Only what may be seen is worth further reads.
+        if sight.views != 0u && !rows::is_shown(segment, row) {
+            sight = Sight();
         }
     }
 
@@ -114,7 +118,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     record = rows::complete_record(record, segment, row);
     let index = redeem(host::RECORDS, record_ticket);
     records_out[index] = record;
-    let nudge = record.row + 11u * segment.rank;
+    let nudge = record.turn + 11u * segment.rank;
     for (var i = 0u; i < batch.task_count; i++) {
         let task = load_task(batch.tasks + i);
         var entry = Entry(index, task.cluster, task.part, (nudge + task.ordinal) << 16u);

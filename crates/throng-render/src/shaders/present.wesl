@@ -3,6 +3,7 @@
 import package::bindings::frame;
 import package::host;
 import package::maths::{greatest, least};
+import package::visible::depth_at;
 
 var radiance: texture_2d<f32>;
 var earlier_samples: texture_2d<f32>;
@@ -82,7 +83,21 @@ fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     return vec4f(vec2f(vec2u(index & 1u, index >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
 }
 
+struct Fragment {
+    @location(0) color: vec4f,
+    @if(DEPTH) @builtin(frag_depth) depth: f32,
+}
+
 @fragment
-fn blit(@builtin(position) position: vec4f) -> @location(0) vec4f {
-    return finished(vec2u(position.xy));
+fn blit(@builtin(position) position: vec4f) -> Fragment {
+    let pixel = vec2u(position.xy);
+    @if(OVER) {
+        if depth_at(pixel) == 0.0 {
+            discard;
+        }
+    }
+    var fragment = Fragment();
+    fragment.color = finished(pixel);
+    @if(DEPTH) { fragment.depth = saturate(select(depth_at(pixel), 1.0 - depth_at(pixel), frame.flips_depth != 0u)); }
+    return fragment;
 }

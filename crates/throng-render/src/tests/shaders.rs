@@ -34,10 +34,12 @@ fn host_and_shader_layouts_agree() {
 /// Each entry point, with every combination of the flags that it reads.
 fn variants() -> Vec<Program> {
     let (both, cutouts) = (Flags::RASTERISERS, Flags::CUTOUTS);
-    let drawing = Some(Drawing { culls_backs: false, color: None, has_depth: false });
+    let drawing = Some(Drawing::default());
     let entries = [
         ("cull_instances", "main", None, Flags::empty()),
         ("cull_clusters", "main", None, Flags::empty()),
+        ("scatter", "main", None, Flags::empty()),
+        ("identify", "main", None, both | Flags::TEXTURES | Flags::EXPORT | Flags::KEYS),
         ("prepare", "main", None, Flags::empty()),
         ("raster", "main", None, both | cutouts | Flags::SHADOWS | Flags::TIES),
         ("draw", "camera", drawing, cutouts | Flags::EXPORT),
@@ -45,10 +47,15 @@ fn variants() -> Vec<Program> {
         ("draw", "ties", drawing, both | cutouts),
         ("pyramid", "base", None, both),
         ("pyramid", "top", None, Flags::empty()),
-        ("shade", "main", None, both | Flags::TEXTURES | Flags::SHADOWS | Flags::EXPORT | Flags::KEYS),
+        (
+            "shade",
+            "main",
+            None,
+            both | Flags::TEXTURES | Flags::SHADOWS | Flags::SHARED | Flags::EXPORT | Flags::KEYS,
+        ),
         ("present", "accumulate", None, Flags::SAMPLES),
         ("present", "store", None, Flags::SAMPLES),
-        ("present", "blit", drawing, Flags::SAMPLES),
+        ("present", "blit", drawing, both | Flags::SAMPLES | Flags::DEPTH | Flags::OVER),
     ];
     let subsets =
         |of: Flags| (0..=of.bits()).map(Flags::from_bits_retain).filter(move |&flags| of.contains(flags));

@@ -2,12 +2,17 @@
 
 mod capacity;
 mod editing;
+mod embedding;
+mod feeds;
 mod hosting;
+mod life;
 mod light;
 mod order;
+mod picking;
 mod raster;
 mod rig;
 mod scenes;
 mod shadows;
 mod textures;
 mod transforms;
+mod uploads;

@@ -55,7 +55,7 @@ fn radiance_of(surface: Surface) -> vec3f {
         var sun = frame.sun;
         @if(SHADOWS) {
             if surface.receives_shadows {
-                sun *= sun_visibility(surface);
+                sun *= sun_visibility(surface.position, surface.rounded, surface.face);
             }
         }
         radiance += sun * reflected(surface, frame.to_sun);

@@ -30,42 +30,65 @@ fn place(span: Span, segment: Segment, axes: mat3x3f, origin: vec3f) -> Record {
     let world_from_set = mat3x3f(segment.axis_x, segment.axis_y, segment.axis_z);
     let rows = transpose(world_from_set * axes);
     let at = (world_from_set * origin + span.offset) + span.offset_low;
-    return Record(vec4f(rows[0], at.x), vec4f(rows[1], at.y), vec4f(rows[2], at.z), span.segment, 0u, 0u, 0u);
+    return Record(vec4f(rows[0], at.x), vec4f(rows[1], at.y), vec4f(rows[2], at.z), span.segment, 0u, 0u, 0u, 0u, 0u, vec2u());
 }
 
 fn identity() -> mat3x3f {
     return mat3x3f(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0);
 }
 
+/// The first word of a place's value in a column.
+fn cell(column: vec2u, row: u32) -> u32 {
+    return column.x + row * column.y;
+}
+
 /// A row's transform: all that culling needs.
 fn read_placement(span: Span, segment: Segment, row: u32) -> Record {
     var axes = identity();
     var origin = vec3f();
-    if segment.matrices != NONE {
-        let at = segment.matrices + row * 12u;
-        axes = mat3x3f(column_vector(at), column_vector(at + 3u), column_vector(at + 6u));
-        origin = column_vector(at + 9u);
+    if segment.matrices.x != NONE {
+        let at = cell(segment.matrices, row) + vec4u(0u, 1u, 2u, 3u) * segment.axis_stride;
+        axes = mat3x3f(column_vector(at.x), column_vector(at.y), column_vector(at.z));
+        origin = column_vector(at.w);
     }
-    if segment.positions != NONE {
-        origin = column_vector(segment.positions + row * 3u);
+    if segment.positions.x != NONE {
+        origin = column_vector(cell(segment.positions, row));
     }
-    if segment.rotations != NONE {
-        let at = segment.rotations + row * 4u;
+    if segment.rotations.x != NONE {
+        let at = cell(segment.rotations, row);
         axes = rotation_matrix(vec4f(column_vector(at), column_float(at + 3u)));
     }
-    if segment.sizes != NONE {
-        axes = axes * column_float(segment.sizes + row);
+    if segment.sizes.x != NONE {
+        axes = axes * column_float(cell(segment.sizes, row));
     }
-    if segment.scales != NONE {
-        let scale = column_vector(segment.scales + row * 3u);
+    if segment.scales.x != NONE {
+        let scale = column_vector(cell(segment.scales, row));
         axes = mat3x3f(axes[0] * scale.x, axes[1] * scale.y, axes[2] * scale.z);
     }
     return place(span, segment, axes, origin);
 }
 
-/// False also for NaN.
+/// The places that a GPU feed's kernel says it has filled.
+fn fed_rows(segment: Segment) -> u32 {
+    if segment.count == NONE {
+        return NONE;
+    }
+    return columns[segment.count];
+}
+
+/// Compares bits, which no compiler may assume to be a number's.
+fn is_moderate(values: vec4f) -> bool {
+    return all((bitcast<vec4u>(values) & vec4u(0x7fffffffu)) < vec4u(bitcast<u32>(1e30f)));
+}
+
 fn is_drawable(record: Record) -> bool {
-    return all(abs(record.x) + abs(record.y) + abs(record.z) < vec4f(1e30));
+    return is_moderate(abs(record.x) + abs(record.y) + abs(record.z));
+}
+
+/// Whether a place holds an instance that is not hidden, and whose tint is neither NaN nor infinite.
+fn is_shown(segment: Segment, row: u32) -> bool {
+    return (segment.order == NONE || columns[segment.order + row] != NONE)
+        && (segment.tints.x == NONE || is_moderate(vec4f(column_vector(cell(segment.tints, row)) * 1e-9, 0.0)));
 }
 
 /// Adds the rest of a row to its transform.
@@ -75,9 +98,13 @@ fn complete_record(placed: Record, segment: Segment, row: u32) -> Record {
     if segment.order != NONE {
         record.row = columns[segment.order + row];
     }
+    record.turn = record.row;
+    if segment.turns != NONE {
+        record.turn = columns[segment.turns + row];
+    }
     var tint = segment.tint;
-    if segment.tints != NONE {
-        tint *= column_vector(segment.tints + row * 3u);
+    if segment.tints.x != NONE {
+        tint *= column_vector(cell(segment.tints, row));
     }
     tint = clamp(tint, vec3f(), vec3f(65504.0));
     // A flat instance counts as unmirrored, however its determinant was rounded.

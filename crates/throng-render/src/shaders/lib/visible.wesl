@@ -1,6 +1,6 @@
 // What the camera sees at each pixel, from whichever rasterisers are in use.
 
-import package::bindings::{frame, lists, records};
+import package::bindings::{frame, lists, records, stage};
 import package::host::{CLUSTER_LOG2, load_cluster, load_part, load_segment};
 import package::vertices::original_number;
 
@@ -10,6 +10,8 @@ var depths: texture_depth_2d;
 var ids: texture_2d<u32>;
 /// In an export, the id that comes first among those at each pixel's final depth.
 var<storage, read_write> winners: array<atomic<u32>>;
+/// In an export of several rounds, the depth and placement key of each pixel's winner so far.
+var keys: texture_storage_2d_array<r32uint, read_write>;
 
 /// Names a triangle by its cluster's place in the lists. 0 is no triangle, since place 0 is never used.
 fn triangle_id(slot: u32, triangle: u32) -> u32 {
@@ -57,12 +59,12 @@ fn retire(pixel: vec2u) {
     @if(COMPUTE) { visibility[pixel_index(pixel)].x = 0u; }
 }
 
-/// The set's rank, the instance's row and the triangle's number in its model.
+/// The set's rank, the instance's turn and the triangle's number in its model.
 fn placement_key(id: u32) -> vec3u {
     let entry = lists[slot_of(id)];
     let record = records[entry.record];
     let triangle = original_number(entry, load_cluster(entry.cluster), triangle_of(id));
-    return vec3u(load_segment(record.segment).rank, record.row, load_part(entry.part).first_triangle + triangle);
+    return vec3u(load_segment(record.segment).rank, record.turn, load_part(entry.part).first_triangle + triangle);
 }
 
 fn precedes(a: vec3u, b: vec3u) -> bool {
@@ -77,6 +79,30 @@ fn contest(pixel: vec2u, id: u32) {
         held = swap.old_value;
         if swap.exchanged || (held != 0u && !precedes(placement_key(id), placement_key(held))) {
             break;
+        }
+    }
+}
+
+/// Whether this round's `id` displaces what earlier rounds left at a pixel.
+fn beats_earlier_rounds(pixel: vec2u, id: u32) -> bool {
+    var beats = true;
+    @if(KEYS) {
+        let held = vec3u(textureLoad(keys, pixel, 1).x, textureLoad(keys, pixel, 2).x, textureLoad(keys, pixel, 3).x);
+        let is_tie = stage.is_first == 0u && bitcast<u32>(depth_at(pixel)) == textureLoad(keys, pixel, 0).x;
+        beats = !is_tie || precedes(placement_key(id), held);
+    }
+    return beats;
+}
+
+/// Leaves a pixel's winner, or 0 for none, for later rounds to beat.
+fn remember(pixel: vec2u, id: u32) {
+    @if(KEYS) {
+        var words = vec4u();
+        if id != 0u {
+            words = vec4u(bitcast<u32>(depth_at(pixel)), placement_key(id));
+        }
+        for (var i = 0; i < 4; i++) {
+            textureStore(keys, pixel, i, vec4u(words[i]));
         }
     }
 }

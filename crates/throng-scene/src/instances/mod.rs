@@ -1,12 +1,16 @@
+mod rows;
+
+use std::borrow::Cow;
+
 use bytemuck::{Pod, cast_slice};
-use glam::{Affine3A, Mat3A, Mat4, Quat, Vec3};
+use glam::{Affine3A, Mat4, Quat, Vec3};
 use rayon::prelude::*;
 
 use crate::{
     Instance, Revision, SceneError,
     error::require,
     instance::from_euler,
-    table::{BATCH, Column, ColumnKind, Spread, stretch_of, survey},
+    table::{BATCH, Column, ColumnKind, Kinds, Spread, survey},
 };
 
 mod sealed {
@@ -47,6 +51,9 @@ row_type!(
 #[derive(Clone, Debug, Default)]
 pub struct Instances {
     columns: [Option<Column>; ColumnKind::ALL.len()],
+    count: Option<usize>,
+    /// A spatial order of the rows that was worked out ahead.
+    order: Option<Vec<u32>>,
 }
 
 impl Instances {
@@ -101,9 +108,23 @@ impl Instances {
         self
     }
 
-    /// The number of rows.
+    /// Makes only the first `rows` count. Columns may then be longer, and what lies past the count is not
+    /// checked, uploaded or drawn.
+    pub fn count(self, rows: usize) -> Self {
+        Self { count: Some(rows), ..self }
+    }
+
+    /// Does now, on any thread, the spatial sort that the first frame to draw the table would do.
+    pub fn sorted(self) -> Result<Self, SceneError> {
+        let table = self.checked()?;
+        Ok(Self { order: Some(table.kd_order().into_owned()), ..table })
+    }
+
+    /// The number of rows that count.
     pub fn len(&self) -> usize {
-        self.columns().next().map_or(0, |(kind, column)| column.values.len() / kind.width())
+        self.count.unwrap_or_else(|| {
+            self.columns().next().map_or(0, |(kind, column)| column.values.len() / kind.width())
+        })
     }
 
     /// Whether there are no rows.
@@ -134,6 +155,7 @@ impl Instances {
     }
 
     /// One column, if the table has it.
+    #[inline]
     pub fn column(&self, kind: ColumnKind) -> Option<&Column> {
         self.columns[kind as usize].as_ref()
     }
@@ -143,20 +165,15 @@ impl Instances {
         ColumnKind::ALL.into_iter().filter_map(|kind| Some((kind, self.column(kind)?)))
     }
 
-    /// Where one row is. Panics past the last row.
+    /// The kinds of [`columns`](Self::columns).
     #[inline]
-    pub fn spread_of(&self, row: usize) -> Spread {
-        let cell = |kind: ColumnKind| self.column(kind).map(|column| &column.values[row * kind.width()..]);
-        let (origin, stretch) = match cell(ColumnKind::Matrix) {
-            Some(matrix) => (Vec3::from_slice(&matrix[9..]), stretch_of(Mat3A::from_cols_slice(matrix))),
-            None => {
-                let by_axis =
-                    cell(ColumnKind::Scale).map(|scale| Vec3::from_slice(scale).abs().max_element());
-                let stretch = by_axis.or(cell(ColumnKind::Size).map(|size| size[0].abs()));
-                (cell(ColumnKind::Position).map_or(Vec3::ZERO, Vec3::from_slice), stretch.unwrap_or(1.0))
-            }
-        };
-        Spread { min: origin, max: origin, stretch }
+    pub fn kinds(&self) -> Kinds {
+        self.columns().map(|(kind, _)| kind).collect()
+    }
+
+    /// The revision of each column that has a say in where instances are.
+    pub fn placement_revisions(&self) -> [Option<Revision>; ColumnKind::ALL.len()] {
+        ColumnKind::ALL.map(|kind| Some(self.column(kind).filter(|_| kind.places())?.revision))
     }
 
     /// Where all rows of a checked table are.
@@ -173,39 +190,71 @@ impl Instances {
     }
 
     /// Checks and stamps every column.
-    pub(crate) fn checked(mut self) -> Result<Self, SceneError> {
+    pub(crate) fn checked(self) -> Result<Self, SceneError> {
+        self.checked_after(&Self::new())
+    }
+
+    /// Like [`checked`](Self::checked), but a column that equals `old`'s keeps its revision.
+    pub(crate) fn checked_after(mut self, old: &Self) -> Result<Self, SceneError> {
         require(self.len() <= i32::MAX as usize, "a set's instance count", "below 2³¹")?;
         for kind in ColumnKind::ALL {
-            let Some(column) = self.column(kind) else { continue };
-            let spread = self.check(kind, &column.values)?;
-            let column = self.slot(kind).get_or_insert_default();
-            (column.spread, column.revision) = (spread, Revision::next());
+            let Some(Column { values, .. }) = self.column(kind) else { continue };
+            let spread = self.check(kind, values, self.len())?;
+            let revision = old.unchanged(kind, values).map_or_else(Revision::next, |column| column.revision);
+            self.columns[kind as usize]
+                .iter_mut()
+                .for_each(|column| (column.spread, column.revision) = (spread, revision));
         }
         Ok(self)
     }
 
-    /// Checks new values for one column of a checked table, then copies them in.
-    pub(crate) fn replace(&mut self, kind: ColumnKind, values: &[f32]) -> Result<(), SceneError> {
-        let spread = self.check(kind, values)?;
+    /// The table's column, if it holds these very bits. Comparing stops at the first difference, so it costs
+    /// a column that always changes next to nothing.
+    fn unchanged(&self, kind: ColumnKind, values: &[f32]) -> Option<&Column> {
+        self.column(kind).filter(|column| cast_slice::<_, u8>(&column.values) == cast_slice::<_, u8>(values))
+    }
+
+    /// Checks new values for one column of a checked table, then takes them.
+    pub(crate) fn replace(&mut self, kind: ColumnKind, values: Cow<[f32]>) -> Result<(), SceneError> {
+        if self.unchanged(kind, &values).is_some() {
+            return Ok(());
+        }
+        let spread = self.check(kind, &values, self.len())?;
         let column = self.slot(kind).get_or_insert_default();
-        column.values.resize(values.len(), 0.0);
-        if values.len() <= BATCH {
-            column.values.copy_from_slice(values);
-        } else {
-            column
-                .values
-                .par_chunks_mut(BATCH)
-                .zip(values.par_chunks(BATCH))
-                .for_each(|(to, from)| to.copy_from_slice(from));
+        match values {
+            Cow::Owned(values) => column.values = values,
+            Cow::Borrowed(values) if values.len() <= BATCH => values.clone_into(&mut column.values),
+            Cow::Borrowed(values) => {
+                column.values.resize(values.len(), 0.0);
+                let batches = column.values.par_chunks_mut(BATCH).zip(values.par_chunks(BATCH));
+                batches.for_each(|(to, from)| to.copy_from_slice(from));
+            }
         }
         (column.spread, column.revision) = (spread, Revision::next());
         Ok(())
     }
 
-    fn check(&self, kind: ColumnKind, values: &[f32]) -> Result<Spread, SceneError> {
-        if values.len() != self.len() * kind.width() {
+    /// Changes the count of a checked table, and checks the rows that then count.
+    pub(crate) fn recount(&mut self, rows: usize) -> Result<(), SceneError> {
+        require(rows <= i32::MAX as usize, "a set's instance count", "below 2³¹")?;
+        if self.count != Some(rows) {
+            let spreads =
+                self.columns().map(|(kind, column)| survey(kind, first_rows(kind, &column.values, rows)?));
+            let spreads = spreads.collect::<Result<Vec<_>, _>>()?;
+            self.columns
+                .iter_mut()
+                .flatten()
+                .zip(spreads)
+                .for_each(|(column, spread)| column.spread = spread);
+            self.count = Some(rows);
+        }
+        Ok(())
+    }
+
+    fn check(&self, kind: ColumnKind, values: &[f32], rows: usize) -> Result<Spread, SceneError> {
+        if self.count.is_none() && values.len() != rows * kind.width() {
             let found = values.len().div_ceil(kind.width());
-            return Err(SceneError::ColumnLength { column: kind.name(), found, expected: self.len() });
+            return Err(SceneError::ColumnLength { column: kind.name(), found, expected: rows });
         }
         let clashes = |other: ColumnKind| {
             other.places() && (other == ColumnKind::Matrix) != (kind == ColumnKind::Matrix)
@@ -213,11 +262,12 @@ impl Instances {
         if kind.places() && self.columns().any(|(other, _)| clashes(other)) {
             return Err(SceneError::MixedPlacement);
         }
-        survey(kind, values)
+        survey(kind, first_rows(kind, values, rows)?)
     }
 
     /// The place for a column that is about to be written. The two forms of scale displace each other.
     fn slot(&mut self, kind: ColumnKind) -> &mut Option<Column> {
+        self.order.take_if(|_| kind.places());
         match kind {
             ColumnKind::Size => self.columns[ColumnKind::Scale as usize] = None,
             ColumnKind::Scale => self.columns[ColumnKind::Size as usize] = None,
@@ -225,6 +275,15 @@ impl Instances {
         }
         &mut self.columns[kind as usize]
     }
+}
+
+fn first_rows(kind: ColumnKind, values: &[f32], rows: usize) -> Result<&[f32], SceneError> {
+    let found = values.len() / kind.width();
+    values.get(..rows * kind.width()).ok_or(SceneError::ColumnLength {
+        column: kind.name(),
+        found,
+        expected: rows,
+    })
 }
 
 fn floats<T: Pod>(rows: &[T]) -> Vec<f32> {
@@ -239,29 +298,13 @@ pub(crate) fn affine_parts<T: Matrix>(matrices: &[T]) -> Vec<f32> {
 impl From<&[Instance]> for Instances {
     /// Keeps only the columns that some row needs.
     fn from(rows: &[Instance]) -> Self {
-        fn column<T>(rows: &[Instance], cell: impl Fn(&Instance) -> T) -> Vec<T> {
-            rows.iter().map(cell).collect()
-        }
-        let any = |differs: fn(&Instance) -> bool| rows.iter().any(differs);
-        let mut table = Self::new();
-        if any(|row| row.matrix.is_some()) {
-            table = table.with(
-                ColumnKind::Matrix,
-                column(rows, |row| row.transform().to_cols_array()).into_flattened(),
-            );
-        } else {
-            table = table
-                .with(ColumnKind::Position, column(rows, |row| row.position.to_array()).into_flattened());
-            if any(|row| row.rotation != Quat::IDENTITY) {
-                table = table.rotations(column(rows, |row| row.rotation));
-            }
-            if any(|row| row.scale != Vec3::splat(row.scale.x)) {
-                table = table.scales(column(rows, |row| row.scale));
-            } else if any(|row| row.scale != Vec3::ONE) {
-                table = table.sizes(column(rows, |row| row.scale.x));
-            }
-        }
-        if any(|row| row.tint != Vec3::ONE) { table.tints(column(rows, |row| row.tint)) } else { table }
+        let kinds = rows.iter().fold(Kinds::default(), |kinds, row| kinds | row.kinds()).as_table();
+        let column = |kind: ColumnKind| {
+            let mut values = vec![0.0; rows.len() * kind.width()];
+            values.chunks_exact_mut(kind.width()).zip(rows).for_each(|(cell, row)| row.write(kind, cell));
+            Column { values, ..Column::default() }
+        };
+        Self { columns: ColumnKind::ALL.map(|kind| kinds.has(kind).then(|| column(kind))), ..Self::default() }
     }
 }
 

@@ -1,14 +1,15 @@
 //! Puts points in an order in which every aligned run of them is compact.
 
 use glam::Vec3;
+use rayon::prelude::*;
 
 /// Points that one thread sorts alone.
 const SERIAL: usize = 1 << 13;
 
-/// The indices of `points` in the order of a k-d tree's leaves. Each run of `leaf << n` indices that starts
+/// The numbers of some points, in the order of a k-d tree's leaves. Each run of `leaf << n` numbers that starts
 /// at a multiple of that number is one node of the tree.
-pub fn kd_order(points: impl Iterator<Item = Vec3>, leaf: usize) -> Vec<u32> {
-    let mut items: Vec<(Vec3, u32)> = points.zip(0..).collect();
+pub fn kd_order(points: impl ParallelIterator<Item = (Vec3, u32)>, leaf: usize) -> Vec<u32> {
+    let mut items: Vec<(Vec3, u32)> = points.collect();
     split(&mut items, leaf);
     items.iter().map(|&(_, index)| index).collect()
 }
@@ -44,7 +45,8 @@ mod tests {
     fn a_shuffled_line_comes_back_leaf_by_leaf() {
         let mut places: Vec<u32> = (0..1000).collect();
         fastrand::Rng::with_seed(1).shuffle(&mut places);
-        let order = kd_order(places.iter().map(|&place| Vec3::Z * place as f32), 16);
+        let order =
+            kd_order((0..1000).into_par_iter().map(|at| (Vec3::Z * places[at as usize] as f32, at)), 16);
         assert_eq!(order.len(), 1000);
         for (at, &index) in order.iter().enumerate() {
             assert_eq!(places[index as usize] as usize / 16, at / 16);

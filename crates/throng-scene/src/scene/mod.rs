@@ -1,27 +1,22 @@
-use std::sync::{
-    Arc, Weak,
-    atomic::{AtomicU32, Ordering},
+mod fields;
+mod queries;
+
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc, Weak,
+        atomic::{AtomicU32, Ordering},
+    },
 };
 
+pub use fields::InstancesMut;
+pub use queries::Found;
 use slotmap::{DefaultKey, SlotMap};
 
 use crate::{
-    Bounds, Environment, Instances, Mesh, Model, Revision, SceneError, Set, SetMut, Texture, extent,
+    Bounds, Environment, InstanceId, Instances, Mesh, Model, ModelId, Revision, SceneError, Set, SetId,
+    SetMut, Texture, extent, ids::Handle, set::Feed,
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-struct Handle {
-    scene: u32,
-    key: DefaultKey,
-}
-
-/// Names a model in one scene. After the model's removal it names nothing, ever.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct ModelId(Handle);
-
-/// Names a set in one scene. After the set's removal it names nothing, ever.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct SetId(Handle);
 
 /// Lets a renderer recognise a scene, and notice that it has been dropped.
 #[derive(Clone, Debug)]
@@ -56,6 +51,8 @@ pub struct Scene {
     models: SlotMap<DefaultKey, ModelSlot>,
     sets: SlotMap<DefaultKey, Set>,
     sets_placed: u32,
+    ranks: HashMap<u32, SetId>,
+    entities: HashMap<u64, InstanceId>,
     revision: Revision,
 }
 
@@ -75,6 +72,8 @@ impl Scene {
             models: SlotMap::new(),
             sets: SlotMap::new(),
             sets_placed: 0,
+            ranks: HashMap::new(),
+            entities: HashMap::new(),
             revision: Revision::next(),
         }
     }
@@ -111,13 +110,14 @@ impl Scene {
         self.sets.values_mut().for_each(|set| set.drop_texture(texture));
     }
 
-    /// Makes a set that shows a model once for each row.
+    /// Makes a list: a set that shows a model once for each row of a table.
     pub fn place(&mut self, model: ModelId, instances: impl Into<Instances>) -> Result<SetId, SceneError> {
-        let set = Set::new(model, instances.into(), self.sets_placed)?;
-        self.model_slot(model)?.sets += 1;
-        self.sets_placed = self.sets_placed.wrapping_add(1);
-        let key = self.sets.insert(set);
-        Ok(SetId(self.handle(key)))
+        self.add_set(model, instances.into().checked()?, Feed::List { capacity: 0 })
+    }
+
+    /// Makes a set whose instances the program's own kernel writes. Each renderer must be given its buffer.
+    pub fn add_feed(&mut self, model: ModelId) -> Result<SetId, SceneError> {
+        self.add_set(model, Instances::new(), Feed::Gpu { extent: None })
     }
 
     /// Starts editing a set.
@@ -130,7 +130,12 @@ impl Scene {
     /// Removes a set with its instances. Its model stays.
     pub fn remove_set(&mut self, id: SetId) -> Result<(), SceneError> {
         self.model_slot(self.set(id)?.model())?.sets -= 1;
-        self.sets.remove(id.0.key);
+        if let Some(set) = self.sets.remove(id.0.key) {
+            self.ranks.remove(&set.rank());
+            for entity in set.field().into_iter().flat_map(|field| field.entities()) {
+                self.entities.remove(&entity);
+            }
+        }
         Ok(())
     }
 
@@ -145,6 +150,7 @@ impl Scene {
     }
 
     /// Looks a set up.
+    #[inline]
     pub fn set(&self, id: SetId) -> Result<&Set, SceneError> {
         self.look_up(&self.sets, id.0, "set")
     }
@@ -161,17 +167,18 @@ impl Scene {
             .map(|(key, set)| (SetId(self.handle(key)), set, &self.models[set.model().0.key].model))
     }
 
-    /// The number of instances in all sets.
+    /// The number of instances in all lists and fields.
     pub fn instance_count(&self) -> u64 {
-        self.sets.values().map(|set| set.instances().len() as u64).sum()
+        self.sets.values().map(|set| set.len() as u64).sum()
     }
 
     /// The number of triangles over all instances.
     pub fn triangle_count(&self) -> u64 {
-        self.sets().map(|(_, set, model)| set.instances().len() as u64 * model.triangles()).sum()
+        self.sets().map(|(_, set, model)| set.len() as u64 * model.triangles()).sum()
     }
 
-    /// The least box around every triangle of every instance. This visits each instance.
+    /// The least box around every triangle that is shown, and around the extents of GPU feeds. This visits
+    /// each instance.
     pub fn bounds(&self) -> Bounds {
         self.sets().fold(Bounds::EMPTY, |bounds, (_, set, model)| extent::grow(bounds, set, model))
     }
@@ -184,6 +191,20 @@ impl Scene {
     /// Stands for this scene without keeping it alive.
     pub fn token(&self) -> SceneToken {
         SceneToken(Arc::downgrade(&self.number))
+    }
+
+    fn add_set(&mut self, model: ModelId, instances: Instances, feed: Feed) -> Result<SetId, SceneError> {
+        self.model_slot(model)?.sets += 1;
+        // A rank also names its set in the id output, where 0 is none.
+        loop {
+            self.sets_placed = self.sets_placed.wrapping_add(1).max(1);
+            if !self.ranks.contains_key(&self.sets_placed) {
+                break;
+            }
+        }
+        let key = self.sets.insert(Set::new(model, instances, feed, self.sets_placed));
+        self.ranks.insert(self.sets_placed, SetId(self.handle(key)));
+        Ok(SetId(self.handle(key)))
     }
 
     fn handle(&self, key: DefaultKey) -> Handle {

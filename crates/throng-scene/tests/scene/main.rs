@@ -1,5 +1,7 @@
 //! The scene model through its public interface.
 
+mod fields;
+
 use fastrand::Rng;
 use glam::{Affine3A, DAffine3, DVec3, Mat4, Quat, Vec3};
 use throng_scene::*;

@@ -1,0 +1,206 @@
+//! Times the CPU's work for changes to a scene. `docs/performance.md` has the method.
+
+use std::{collections::VecDeque, time::Instant};
+
+use clap::Parser;
+use fastrand::Rng;
+use serde_json::json;
+use throng::{Error, Gpu, InstanceId, SetId, prelude::*, wgpu};
+
+/// Prints a line of JSON for each kind of change
+#[derive(Debug, Parser)]
+struct Options {
+    /// Multiplies the sizes of the large fields
+    #[arg(long, default_value_t = 1.0)]
+    scale: f32,
+    /// Frames to time for each
+    #[arg(long, default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..))]
+    frames: u32,
+}
+
+struct Bench {
+    gpu: Gpu,
+    renderer: Renderer,
+    view: View,
+    target: wgpu::Texture,
+    rng: Rng,
+    frames: u32,
+}
+
+fn milliseconds(since: Instant) -> f64 {
+    since.elapsed().as_secs_f64() * 1000.0
+}
+
+/// A point on a square that holds `count` of them at one for each four square metres.
+fn spot(rng: &mut Rng, count: usize) -> Vec3 {
+    Vec3::new(rng.f32() - 0.5, 0.0, rng.f32() - 0.5) * 2.0 * (count as f32).sqrt()
+}
+
+fn rows(rng: &mut Rng, count: usize) -> Vec<Instance> {
+    (0..count).map(|_| Instance::at(spot(rng, count)).yaw(rng.f32() * 6.0).size(0.5 + rng.f32())).collect()
+}
+
+fn field() -> Result<(Scene, SetId), Error> {
+    let mut scene = Scene::new();
+    scene.environment.sun = Some(Sun { shadows: Shadows::Within(60.0), ..Sun::default() });
+    let model = scene.add_model(Mesh::cube());
+    let set = scene.add_field(model)?;
+    Ok((scene, set))
+}
+
+impl Bench {
+    /// The milliseconds of the render call with finishing and submitting its encoder.
+    fn frame(&mut self, scene: &Scene) -> Result<f64, Error> {
+        let lens = Projection::Perspective { fov_y: 0.8, near: 0.1, far: 80.0 };
+        let camera = Camera::looking_at([self.rng.f64(), 8.0, 0.0], [0.0, 0.0, -40.0]).with_projection(lens);
+        let start = Instant::now();
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.renderer.render(&mut encoder, scene, &camera, &mut self.view, &self.target)?;
+        let submission = self.gpu.queue.submit([encoder.finish()]);
+        let time = milliseconds(start);
+        self.gpu.wait_for(submission)?;
+        Ok(time)
+    }
+
+    /// Times `change` and the frame after it, again and again. `prepare` makes each change's input, untimed.
+    fn repeat<T>(
+        &mut self,
+        name: &str,
+        scene: &mut Scene,
+        mut prepare: impl FnMut(&mut Rng) -> T,
+        mut change: impl FnMut(&mut Scene, &T) -> Result<(), throng::SceneError>,
+    ) -> Result<(), Error> {
+        let idle: Vec<f64> = (0..40).map(|_| self.frame(scene)).collect::<Result<_, _>>()?;
+        let idle = idle[20..].iter().sum::<f64>() / 20.0;
+        let (mut calls, mut totals) = (Vec::new(), Vec::new());
+        for _ in 0..self.frames + 10 {
+            let input = prepare(&mut self.rng);
+            let start = Instant::now();
+            change(scene, &input)?;
+            calls.push(milliseconds(start));
+            totals.push(calls[calls.len() - 1] + self.frame(scene)?);
+        }
+        let mean = |times: &[f64]| times[10..].iter().sum::<f64>() / f64::from(self.frames);
+        let (call, total, worst) =
+            (mean(&calls), mean(&totals), totals[10..].iter().copied().fold(0.0, f64::max));
+        self.report(
+            name,
+            &[
+                ("call_ms", call),
+                ("frame_ms", total),
+                ("idle_frame_ms", idle),
+                ("added_ms", total - idle),
+                ("worst_frame_ms", worst),
+            ],
+        );
+        Ok(())
+    }
+
+    fn report(&self, name: &str, times: &[(&str, f64)]) {
+        let mut line =
+            json!({"case": name, "uploaded_bytes": self.view.stats().map(|stats| stats.uploaded_bytes)});
+        times.iter().for_each(|&(key, time)| line[key] = json!((time * 1000.0).round() / 1000.0));
+        println!("{line}");
+    }
+
+    fn lists(&mut self) -> Result<(), Error> {
+        const COUNT: usize = 12_400;
+        let (mut scene, empty) = field()?;
+        let set = scene.place(scene.set(empty)?.model(), Instances::at(vec![Vec3::ZERO; COUNT]))?;
+        let spots = |rng: &mut Rng| (0..COUNT).map(|_| spot(rng, COUNT)).collect::<Vec<_>>();
+        self.repeat("12,400 positions", &mut scene, spots, |scene, spots| {
+            scene.edit(set)?.positions(spots).map(drop)
+        })?;
+        let same = spots(&mut self.rng);
+        self.repeat(
+            "12,400 unchanged positions",
+            &mut scene,
+            |_| (),
+            |scene, ()| scene.edit(set)?.positions(&same).map(drop),
+        )?;
+
+        scene.edit(set)?.instances(Instances::from_matrices(vec![Mat4::IDENTITY; COUNT]))?;
+        let full = |rng: &mut Rng| {
+            (rows(rng, COUNT).iter().map(|row| Mat4::from(row.transform())).collect::<Vec<_>>(), spots(rng))
+        };
+        self.repeat("12,400 matrices and tints", &mut scene, full, |scene, (matrices, tints)| {
+            scene.edit(set)?.matrices(matrices)?.tints(tints).map(drop)
+        })
+    }
+
+    fn inserts(&mut self, count: usize) -> Result<(), Error> {
+        let rows = rows(&mut self.rng, count);
+        for is_bulk in [true, false] {
+            let ((mut scene, set), table) = (field()?, Instances::from(&rows[..]));
+            self.frame(&scene)?;
+            let start = Instant::now();
+            match is_bulk {
+                true => drop(scene.insert_all(set, table)?),
+                false => rows.iter().try_for_each(|&row| scene.insert(set, row).map(drop))?,
+            }
+            let (call, frame) = (milliseconds(start), self.frame(&scene)?);
+            let name = format!("{count} inserts {}", if is_bulk { "at once" } else { "one by one" });
+            self.report(&name, &[("call_ms", call), ("frame_ms", call + frame)]);
+        }
+        Ok(())
+    }
+
+    fn edits(&mut self, count: usize) -> Result<(), Error> {
+        let ((mut scene, set), rows) = (field()?, rows(&mut self.rng, count));
+        let ids = scene.insert_all(set, &rows[..])?;
+        self.repeat(&format!("{count} untouched"), &mut scene, |_| (), |_, ()| Ok(()))?;
+        if count <= 10_000 {
+            return Ok(());
+        }
+        let chosen =
+            |rng: &mut Rng, value: &dyn Fn(&mut Rng, usize) -> Vec3| -> (Vec<InstanceId>, Vec<Vec3>) {
+                let picked: Vec<usize> = (0..10_000).map(|_| rng.usize(..count)).collect();
+                picked.into_iter().map(|at| (ids[at], value(rng, at))).unzip()
+            };
+        let name = |what: &str| format!("10,000 {what} in {count}");
+        let moves = |scene: &mut Scene, (ids, to): &(Vec<_>, Vec<_>)| {
+            scene.edit_instances(ids)?.positions(to).map(drop)
+        };
+        let step = |rng: &mut Rng, at: usize| Vec3::from(rows[at].transform().translation) + spot(rng, 1);
+        self.repeat(&name("steps"), &mut scene, |rng| chosen(rng, &step), moves)?;
+        self.repeat(
+            &name("steps one by one"),
+            &mut scene,
+            |rng| chosen(rng, &step),
+            |scene, (ids, to)| {
+                ids.iter()
+                    .zip(to)
+                    .try_for_each(|(id, &to)| scene.edit_instances(id)?.positions([to]).map(drop))
+            },
+        )?;
+        self.repeat(&name("teleports"), &mut scene, |rng| chosen(rng, &|rng, _| spot(rng, count)), moves)?;
+        let tints =
+            |scene: &mut Scene, (ids, to): &(Vec<_>, Vec<_>)| scene.edit_instances(ids)?.tints(to).map(drop);
+        self.repeat(&name("tints"), &mut scene, |rng| chosen(rng, &|rng, _| Vec3::splat(rng.f32())), tints)
+    }
+
+    fn tiles(&mut self) -> Result<(), Error> {
+        let (mut scene, empty) = field()?;
+        let (model, mut tiles) = (scene.set(empty)?.model(), VecDeque::new());
+        let tile = |rng: &mut Rng| std::cell::Cell::new(Instances::from(rows(rng, 50_000)).sorted().ok());
+        self.repeat("a tile of 50,000 in and one out", &mut scene, tile, |scene, tile| {
+            let set = scene.place(model, tile.take().unwrap_or_default())?;
+            scene.edit(set)?.origin([1000.0, 0.0, 0.0])?;
+            tiles.push_back(set);
+            tiles.drain(..tiles.len().saturating_sub(9)).try_for_each(|set| scene.remove_set(set))
+        })
+    }
+}
+
+fn main() -> Result<(), Error> {
+    let Options { scale, frames } = Options::parse();
+    let gpu = Gpu::open()?;
+    let (renderer, target) =
+        (Renderer::new(&gpu.device, &gpu.queue, Settings::default())?, gpu.target([64, 64])?);
+    let mut bench = Bench { gpu, renderer, target, view: View::new(), rng: Rng::with_seed(1), frames };
+    bench.lists()?;
+    bench.tiles()?;
+    bench.inserts((1e6 * scale) as usize)?;
+    bench.edits(10_000)?;
+    bench.edits((1e7 * scale) as usize)
+}

@@ -1,0 +1,164 @@
+//! Instances that the host's own kernel writes.
+
+use std::collections::HashMap;
+
+use throng_scene::{FeedKind, Scene, SceneToken, SetId, table::ColumnKind};
+
+use crate::{RenderError, gpu, layout::Segment};
+
+/// Where a column lies in a [`Feed`]'s buffer. Both numbers are bytes, and multiples of 4.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Strided {
+    /// Where row 0's value starts.
+    pub offset: u64,
+    /// From one row's value to the next.
+    pub stride: u64,
+}
+
+/// A buffer of instances that never visit the CPU.
+///
+/// Each frame reads the buffer where its commands stand in the encoder, so a kernel recorded before
+/// [`Renderer::render`](crate::Renderer::render) shows in that same frame. Every column is optional and holds
+/// `f32`s. A row with NaN or infinity is skipped.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Feed {
+    /// It needs the usage `STORAGE`, and must fit one binding.
+    pub buffer: wgpu::Buffer,
+    /// The rows that each column has room for.
+    pub capacity: u32,
+    /// The offset of a `u32` that says how many rows are drawn, up to the capacity. `None` draws all.
+    pub count: Option<u64>,
+    /// Column-major 4×4 matrices, instead of the next four columns. Bottom rows are ignored.
+    pub matrices: Option<Strided>,
+    /// x, y, z.
+    pub positions: Option<Strided>,
+    /// Quaternions x, y, z, w, of any length but zero.
+    pub rotations: Option<Strided>,
+    /// One scale for all axes.
+    pub sizes: Option<Strided>,
+    /// A scale for each axis.
+    pub scales: Option<Strided>,
+    /// Linear red, green, blue.
+    pub tints: Option<Strided>,
+}
+
+impl Feed {
+    /// The declaration of `ThrongInstance`, to be put before a kernel's own source.
+    pub const WGSL: &str = "struct ThrongInstance {\n    transform: mat4x4f,\n    tint: vec3f,\n}\n";
+    /// The size of a `ThrongInstance`.
+    pub const INSTANCE_BYTES: u64 = 80;
+
+    /// A buffer that starts with an `array<ThrongInstance>`.
+    pub fn of_instances(buffer: &wgpu::Buffer, capacity: u32) -> Self {
+        let at = |offset| Some(Strided { offset, stride: Self::INSTANCE_BYTES });
+        Self { matrices: at(0), tints: at(64), ..Self::new(buffer, capacity) }
+    }
+
+    /// A feed with no columns, for `Feed { positions: …, ..Feed::new(…) }`.
+    pub fn new(buffer: &wgpu::Buffer, capacity: u32) -> Self {
+        let buffer = buffer.clone();
+        Self {
+            buffer,
+            capacity,
+            count: None,
+            matrices: None,
+            positions: None,
+            rotations: None,
+            sizes: None,
+            scales: None,
+            tints: None,
+        }
+    }
+
+    fn columns(&self) -> impl Iterator<Item = (ColumnKind, Strided)> {
+        let columns = [self.positions, self.rotations, self.sizes, self.scales, self.matrices, self.tints];
+        ColumnKind::ALL.into_iter().zip(columns).filter_map(|(kind, column)| Some((kind, column?)))
+    }
+
+    pub(crate) fn layout(&self) -> Segment {
+        let mut layout = Segment { axis_stride: 4, ..Segment::without_columns() };
+        self.columns()
+            .for_each(|(kind, at)| layout.set_column(kind, (at.offset / 4) as u32, (at.stride / 4) as u32));
+        Segment { count: self.count.map_or(layout.count, |offset| (offset / 4) as u32), ..layout }
+    }
+
+    fn check(&self, device: &wgpu::Device) -> Result<(), String> {
+        let (size, most) = (self.buffer.size(), gpu::binding_limit(device));
+        if !self.buffer.usage().contains(wgpu::BufferUsages::STORAGE) {
+            return Err("its buffer needs the usage STORAGE".into());
+        } else if size == 0 || size % 4 != 0 || size > most {
+            return Err(format!(
+                "its buffer has {size} bytes, and must have a multiple of 4 from 4 to {most}"
+            ));
+        } else if self.capacity > i32::MAX as u32 {
+            return Err("its capacity must be below 2³¹".into());
+        } else if self.matrices.is_some() && self.columns().filter(|(kind, _)| kind.places()).count() > 1 {
+            return Err(throng_scene::SceneError::MixedPlacement.to_string());
+        }
+        let width = |kind: ColumnKind| if kind == ColumnKind::Matrix { 64 } else { 4 * kind.width() as u64 };
+        let columns = self.columns().map(|(kind, at)| (kind.name(), at, self.capacity, width(kind)));
+        for (name, Strided { offset, stride }, rows, width) in
+            columns.chain(self.count.map(|offset| ("count", Strided { offset, stride: 0 }, 1, 4)))
+        {
+            let end = rows.checked_sub(1).map_or(0, |last| {
+                u128::from(offset) + u128::from(stride) * u128::from(last) + u128::from(width)
+            });
+            if offset % 4 != 0 || stride % 4 != 0 {
+                return Err(format!("the {name}'s offset and stride must be multiples of 4"));
+            } else if end > size.into() {
+                return Err(format!(
+                    "its buffer is too small: it has {size} bytes, and the {name} reaches to {end}"
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Each set's feed, for as long as the set exists. Unlike the mirror, these cannot be made again.
+#[derive(Debug, Default)]
+pub(crate) struct Feeds {
+    bound: HashMap<SetId, (SceneToken, Feed)>,
+    /// A revision of a scene in which every feed was bound.
+    complete: Option<(throng_scene::Revision, u32)>,
+}
+
+impl Feeds {
+    pub fn bind(
+        &mut self,
+        device: &wgpu::Device,
+        scene: &Scene,
+        set: SetId,
+        feed: Feed,
+    ) -> Result<(), RenderError> {
+        if scene.set(set)?.feed() != FeedKind::Gpu {
+            return Err(RenderError::Feed("its set was not made by Scene::add_feed".into()));
+        }
+        feed.check(device).map_err(RenderError::Feed)?;
+        self.bound.insert(set, (scene.token(), feed));
+        Ok(())
+    }
+
+    pub fn get(&self, set: SetId) -> Option<&Feed> {
+        self.bound.get(&set).map(|(_, feed)| feed)
+    }
+
+    /// Lets go of the buffers of removed sets, and fails if a set that is to be drawn has none.
+    pub fn review(&mut self, scene: &Scene, layers: u32) -> Result<(), RenderError> {
+        let token = scene.token();
+        self.bound.retain(
+            |&set, (owner, _)| if *owner == token { scene.set(set).is_ok() } else { owner.is_alive() },
+        );
+        let state = Some((scene.revision(), layers));
+        let is_unbound = |(id, set, _): (SetId, &throng_scene::Set, _)| {
+            set.feed() == FeedKind::Gpu && set.layers() & layers != 0 && self.get(id).is_none()
+        };
+        if self.complete != state && scene.sets().any(is_unbound) {
+            return Err(RenderError::Feed(
+                "a set from Scene::add_feed has not been given to Renderer::feed".into(),
+            ));
+        }
+        self.complete = state;
+        Ok(())
+    }
+}

@@ -1,0 +1,192 @@
+//! A field, or a list that stands still, in spatial order.
+
+use bytemuck::cast_slice;
+use glam::UVec2;
+use rayon::prelude::*;
+use throng_scene::{
+    FeedKind, Revision, Set,
+    table::{self, Arrangement, ColumnKind, Kinds, Spread, Touch, VACANT},
+};
+
+use super::{MOST_ROW_WORDS, Source, StoredSegment};
+use crate::{
+    RenderError,
+    layout::{CHUNK_WORDS, NONE},
+    mirror::store::{Pending, Store},
+};
+
+const _: () = assert!(VACANT == NONE);
+
+/// A segment of which more than one place in this many has changed is sent whole, which is then less.
+const WHOLE_BEYOND: usize = 2;
+
+#[derive(Debug)]
+pub struct Sorted {
+    pub arrangement: Arrangement,
+    /// Those of the segments on the GPU.
+    stamps: Vec<Option<Revision>>,
+    kinds: Kinds,
+    tints: Option<Revision>,
+}
+
+impl Sorted {
+    pub fn new(set: &Set, most_rows: usize) -> Self {
+        Self {
+            arrangement: Arrangement::new(set, most_rows),
+            stamps: Vec::new(),
+            kinds: Kinds::default(),
+            tints: None,
+        }
+    }
+
+    /// Returns whether any segment is new.
+    pub fn update(
+        &mut self,
+        set: &Set,
+        stored: &mut Vec<Option<StoredSegment>>,
+        store: &mut Store,
+        pending: &mut Pending,
+    ) -> Result<bool, RenderError> {
+        let touches = self.arrangement.update(set);
+        let (table, segments) = (set.instances(), self.arrangement.segments());
+        let has_new_columns = std::mem::replace(&mut self.kinds, table.kinds()) != table.kinds();
+        let tints = table.column(ColumnKind::Tint).map(|column| column.revision);
+        let has_new_tints = std::mem::replace(&mut self.tints, tints) != tints;
+        let has_room = touches.len() * MOST_ROW_WORDS <= store.patch_room(pending);
+        let mut touched = vec![0; if touches.is_empty() { 0 } else { stored.len() }];
+        touches
+            .iter()
+            .filter(|touch| touch.change.columns != Kinds::default() || !has_room)
+            .for_each(|touch| touched[touch.segment as usize] += 1);
+
+        // All that is stale is freed before anything is allocated, so that its room can be used again.
+        let mut has_changed = stored.len() != segments.len();
+        stored.resize_with(segments.len(), || None);
+        self.stamps.resize(segments.len(), None);
+        for (number, (segment, stamp)) in segments.iter().zip(&mut self.stamps).enumerate() {
+            let most_touches =
+                segment.as_ref().filter(|_| has_room).map_or(0, |segment| segment.rows.len() / WHOLE_BEYOND);
+            let now = segment.as_ref().map(|segment| segment.stamp);
+            if std::mem::replace(stamp, now) != now
+                || has_new_columns
+                || touched.get(number).is_some_and(|&count| count > most_touches)
+            {
+                (stored[number], has_changed) = (None, true);
+            }
+        }
+        for run in touches.chunk_by(|a, b| page_of(stored, a) == page_of(stored, b)) {
+            let Some(page) = page_of(stored, &run[0]) else { continue };
+            let patches = pending.patches.entry(page).or_default();
+            for touch in run {
+                let number = touch.segment as usize;
+                stored[number]
+                    .iter()
+                    .zip(&segments[number])
+                    .for_each(|(stored, segment)| patch(set, segment, stored, touch, patches));
+            }
+        }
+        for (segment, stored) in segments.iter().zip(stored) {
+            match (segment, &*stored) {
+                (Some(segment), None) => *stored = Some(upload(set, segment, store, pending)?),
+                (Some(segment), Some(stored)) if has_new_tints => {
+                    upload_column(set, segment, stored, ColumnKind::Tint, pending)
+                }
+                _ => {}
+            }
+        }
+        Ok(has_changed)
+    }
+}
+
+fn page_of(stored: &[Option<StoredSegment>], touch: &Touch) -> Option<usize> {
+    match stored.get(touch.segment as usize)?.as_ref()?.source {
+        Source::Page(page) => Some(page),
+        Source::Feed(_) => None,
+    }
+}
+
+/// What the order column holds for a place.
+fn order_of(set: &Set, row: u32) -> u32 {
+    if row != VACANT && set.is_shown(row as usize) { row } else { NONE }
+}
+
+fn turn_of(set: &Set, row: u32) -> u32 {
+    set.serial(row as usize).unwrap_or(0) as u32
+}
+
+/// Adds an (address, value) pair for each word that a touch has changed.
+fn patch(
+    set: &Set,
+    segment: &table::Segment,
+    stored: &StoredSegment,
+    touch: &Touch,
+    patches: &mut Vec<UVec2>,
+) {
+    let Touch { place, change, .. } = *touch;
+    if change.state {
+        let row = segment.rows[place as usize];
+        patches.push(UVec2::new(stored.layout.order + place, order_of(set, row)));
+        patches.extend((row != VACANT).then(|| UVec2::new(stored.layout.turns + place, turn_of(set, row))));
+    }
+    for (kind, column) in set.instances().columns().filter(|&(kind, _)| change.columns.has(kind)) {
+        let cell = &column.values[change.row as usize * kind.width()..][..kind.width()];
+        let first = stored.layout.address(kind) + place * kind.width() as u32;
+        patches.extend(cell.iter().zip(first..).map(|(value, address)| UVec2::new(address, value.to_bits())));
+    }
+}
+
+fn upload(
+    set: &Set,
+    segment: &table::Segment,
+    store: &mut Store,
+    pending: &mut Pending,
+) -> Result<StoredSegment, RenderError> {
+    let (rows, is_field) = (segment.rows.len(), set.feed() == FeedKind::Field);
+    let chunks: &[Spread] = if segment.tree.len() > 1 { &segment.tree[0] } else { &[] };
+    let words = [rows, if is_field { rows } else { 0 }, chunks.len() * CHUNK_WORDS as usize];
+    let (mut stored, addresses) = StoredSegment::allocate(store, set.instances().kinds(), rows, words)?;
+    [stored.layout.order, stored.layout.turns, stored.layout.chunks] = addresses;
+    stored.rows = rows;
+
+    set.instances().columns().for_each(|(kind, _)| upload_column(set, segment, &stored, kind, pending));
+    stored.write(pending, stored.layout.order, gather(&segment.rows, |row| order_of(set, row).to_le_bytes()));
+    if is_field {
+        stored.write(
+            pending,
+            stored.layout.turns,
+            gather(&segment.rows, |row| turn_of(set, row).to_le_bytes()),
+        );
+    }
+    if !chunks.is_empty() {
+        let words = chunks
+            .iter()
+            .flat_map(|Spread { min, max, stretch }| [min.x, min.y, min.z, max.x, max.y, max.z, *stretch]);
+        stored.write(pending, stored.layout.chunks, words.flat_map(f32::to_le_bytes).collect::<Vec<_>>());
+    }
+    Ok(stored)
+}
+
+fn upload_column(
+    set: &Set,
+    segment: &table::Segment,
+    stored: &StoredSegment,
+    kind: ColumnKind,
+    pending: &mut Pending,
+) {
+    fn cells<const SIZE: usize>(values: &[f32], rows: &[u32]) -> Vec<u8> {
+        let cells: &[[u8; SIZE]] = cast_slice::<_, u8>(values).as_chunks().0;
+        gather(rows, |row| cells.get(row as usize).copied().unwrap_or([0; SIZE]))
+    }
+    let Some(column) = set.instances().column(kind) else { return };
+    let gather_cells = match kind.width() {
+        1 => cells::<4>,
+        3 => cells::<12>,
+        4 => cells::<16>,
+        _ => cells::<48>,
+    };
+    stored.write(pending, stored.layout.address(kind), gather_cells(&column.values, &segment.rows));
+}
+
+fn gather<const SIZE: usize>(rows: &[u32], cell: impl Fn(u32) -> [u8; SIZE] + Sync) -> Vec<u8> {
+    rows.par_iter().with_min_len(1 << 12).map(|&row| cell(row)).collect::<Vec<_>>().into_flattened()
+}

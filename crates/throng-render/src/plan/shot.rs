@@ -1,0 +1,128 @@
+//! The arguments of one frame, and what follows from them alone.
+
+use bytemuck::Zeroable;
+use glam::{DVec2, DVec3, UVec2, Vec3, Vec4};
+use throng_scene::{Bounds, Camera, DepthOrder, Environment, Scene, Shadows, Sun, Tonemap};
+
+use super::{cascades::Cascades, lens, rounds::Plan};
+use crate::{Sample, Settings, gpu::shaders::Flags, layout::*, mirror::sets::StoredScene, target::Canvas};
+
+/// Two units in the last place of a depth.
+const NUDGE: f32 = 2.0 * f32::EPSILON;
+/// For fitting shadows, what has no known bounds is taken to reach this many metres each way.
+const UNKNOWN_REACH: f64 = 50.0;
+
+#[derive(Clone, Copy)]
+pub struct Shot<'a> {
+    pub scene: &'a Scene,
+    pub camera: &'a Camera,
+    /// `None` for a live frame.
+    pub sample: Option<Sample>,
+}
+
+impl Shot<'_> {
+    /// Whether this repeats the moment of the frame before.
+    pub fn is_later_sample(&self) -> bool {
+        self.sample.is_some_and(|sample| sample.index > 0)
+    }
+
+    pub fn shift(&self) -> DVec2 {
+        self.sample.map_or(DVec2::ZERO, Sample::offset)
+    }
+
+    /// The uniform of a frame without shadows or history.
+    pub fn frame(&self, settings: &Settings, canvas: &Canvas) -> Frame {
+        let (camera, size) = (self.camera, canvas.size());
+        let mut lenses = [Lens::zeroed(); _];
+        lenses[CAMERA as usize] = Lens {
+            nudge: if self.sample.is_some() { 0.0 } else { NUDGE },
+            ..lens::of_camera(camera, size, self.shift())
+        };
+        let Environment { background, ambient, sun, fog } = self.scene.environment;
+        Frame {
+            lenses,
+            size,
+            eye: camera.position.as_vec3(),
+            forward: -lens::basis(camera).z_axis.as_vec3(),
+            exposure: camera.exposure,
+            tonemap: match camera.tonemap {
+                Tonemap::Neutral => TONEMAP_NEUTRAL,
+                Tonemap::Aces => TONEMAP_ACES,
+                Tonemap::Reinhard => TONEMAP_REINHARD,
+                _ => TONEMAP_NONE,
+            },
+            background: if canvas.keeps { background.with_w(1.0) } else { background },
+            sky: ambient.sky,
+            ground: ambient.ground,
+            to_sun: sun.map_or(Vec3::ZERO, |sun| -sun.direction.normalize()),
+            sun: sun.map_or(Vec3::ZERO, |sun| sun.color * sun.intensity),
+            cascade_ends: Vec4::MIN,
+            fog_start: fog.map_or(0.0, |fog| fog.start),
+            fog_per_metre: fog.map_or(0.0, |fog| (fog.end - fog.start).recip().min(1e18)),
+            culling: settings.culling.into(),
+            compute_limit: settings.compute_limit.map_or(-1.0, |limit| limit.min(f32::MAX)),
+            texture_blur: self.sample.map_or(1.0, Sample::texture_blur),
+            sample: self.sample.map_or(0, |sample| sample.index),
+            encodes_srgb: canvas.needs_encoding().into(),
+            white: if canvas.is_float() { f32::MAX } else { 1.0 },
+            flips_depth: matches!(canvas.depth, Some((_, DepthOrder::Standard))).into(),
+            ..Frame::zeroed()
+        }
+    }
+
+    /// `is_shared` says that the host has casters or receivers of its own, which may be anywhere.
+    pub fn cascades(
+        &self,
+        stored: &StoredScene,
+        size: UVec2,
+        resolution: u32,
+        is_shared: bool,
+    ) -> Option<Cascades> {
+        let sun = self.scene.environment.sun?;
+        if sun.shadows != Shadows::Everywhere {
+            return Cascades::fit(&sun, self.camera, size, None, resolution);
+        }
+        let (mut bounds, mut is_open) = (Bounds::EMPTY, false);
+        let mut include = |known: Option<Bounds>, origin: DVec3| {
+            is_open |= known.is_none();
+            bounds = bounds.union(known.unwrap_or(Bounds::around(origin, DVec3::splat(UNKNOWN_REACH))));
+        };
+        let layers = self.camera.layers;
+        match self.sample {
+            None => stored.sets_on(layers).for_each(|set| include(set.bounds, set.parent.translation)),
+            // The mirror's bounds of a field depend on its past, and an export must not.
+            Some(_) => (self.scene.sets().filter(|(_, set, _)| set.layers() & layers != 0))
+                .for_each(|(_, set, model)| include(set.loose_bounds(model), set.parent().translation)),
+        }
+        if is_shared || bounds.is_empty() {
+            (bounds, is_open) =
+                (bounds.union(Bounds::around(self.camera.position, DVec3::splat(UNKNOWN_REACH))), true);
+        }
+        let shadows = if is_open {
+            Shadows::Within(Cascades::farthest(&bounds, self.camera) as f32)
+        } else {
+            Shadows::Everywhere
+        };
+        Cascades::fit(
+            &Sun { shadows, ..sun },
+            self.camera,
+            size,
+            Some(&bounds).filter(|_| !is_open),
+            resolution,
+        )
+    }
+
+    pub fn flags(&self, plan: &Plan) -> Flags {
+        let Some(sample) = self.sample else { return Flags::empty() };
+        let seen_rounds = plan.rounds.iter().filter(|round| round.has_camera).count();
+        Flags::EXPORT | Flags::KEYS.when(seen_rounds > 1) | Flags::SAMPLES.when(sample.count > 1)
+    }
+}
+
+impl Frame {
+    pub fn set_cascades(&mut self, cascades: &Cascades) {
+        self.lenses[CAMERA as usize + 1..VIEWS as usize].copy_from_slice(&cascades.lenses);
+        (self.cascade_fades, self.cascade_ends) = (cascades.fades, cascades.ends);
+        self.shadow_side = 2 * cascades.lenses[0].size.x as u32;
+    }
+}

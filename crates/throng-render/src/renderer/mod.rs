@@ -1,0 +1,173 @@
+mod record;
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, AtomicU64, Ordering},
+};
+
+use throng_scene::{Camera, Scene, SetId};
+
+use crate::{
+    Feed, RenderError, Sample, Settings, SharedShadows, Target, Tier, View,
+    feed::Feeds,
+    gpu::{script::Player, upload::Uploader},
+    layout::Frame,
+    mirror::Mirror,
+    plan::shot::Shot,
+    report::Reporter,
+    scratch::Scratch,
+    shadows::ShadowMaps,
+};
+
+/// Draws scenes on a device that the host owns.
+///
+/// It keeps a copy of each set that it draws, uploads only what changes, and frees the copy once the set is
+/// removed or has not been drawn [for a while](Settings::kept_frames).
+/// It records into the host's encoder and never submits or waits. Submit encoders in the
+/// order in which they were recorded.
+#[derive(Debug)]
+pub struct Renderer {
+    device: wgpu::Device,
+    settings: Settings,
+    number: u64,
+    mirror: Mirror,
+    feeds: Feeds,
+    /// A new frame starts when a view that has been drawn in this one is drawn again.
+    frame: u64,
+    pub(crate) scratch: Scratch,
+    shadow_maps: Option<ShadowMaps>,
+    uploader: Uploader,
+    player: Player,
+    reporter: Reporter,
+    /// Set when recorded uploads will never happen, so that the mirror cannot be trusted.
+    is_stale: Arc<AtomicBool>,
+}
+
+/// Raises a flag if it is dropped before it has been cleared.
+struct Alarm(Option<Arc<AtomicBool>>);
+
+impl Alarm {
+    fn clear(mut self) {
+        self.0 = None;
+    }
+}
+
+impl Drop for Alarm {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|flag| flag.store(true, Ordering::Relaxed));
+    }
+}
+
+impl Renderer {
+    /// Fails if the device lacks what the settings need. Shaders are compiled when frames first need them.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, settings: Settings) -> Result<Self, RenderError> {
+        static RENDERERS: AtomicU64 = AtomicU64::new(0);
+        let settings = settings.on(device)?;
+        Ok(Self {
+            device: device.clone(),
+            settings,
+            number: RENDERERS.fetch_add(1, Ordering::Relaxed),
+            mirror: Mirror::new(device, settings.page_bytes),
+            feeds: Feeds::default(),
+            frame: 0,
+            scratch: Scratch::default(),
+            shadow_maps: None,
+            uploader: Uploader::new(device),
+            player: Player::default(),
+            reporter: Reporter::new(device, queue, settings.timing),
+            is_stale: Arc::default(),
+        })
+    }
+
+    /// The tier in use.
+    pub fn tier(&self) -> Tier {
+        self.settings.tier.unwrap_or(Tier::Portable)
+    }
+
+    /// Gives a set from [`Scene::add_feed`] its buffer, or another one. The renderer holds the buffer until the
+    /// set is removed.
+    pub fn feed(&mut self, scene: &Scene, set: SetId, feed: Feed) -> Result<(), RenderError> {
+        self.feeds.bind(&self.device, scene, set, feed)?;
+        self.mirror.touch(scene);
+        self.shadow_maps.iter_mut().for_each(|maps| maps.showing = None);
+        Ok(())
+    }
+
+    /// Lets the host's shaders, at bind group `group`, receive the sun's shadows.
+    pub fn share_shadows(&mut self, group: u32) -> Result<SharedShadows, RenderError> {
+        let frame = self.scratch.frame.fit(&self.device, size_of::<Frame>() as u64)?;
+        let device = self.device.clone();
+        self.shared_maps().share(&device, &frame, group)
+    }
+
+    /// Records a live frame, of one sample a pixel.
+    pub fn render<'t>(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Scene,
+        camera: &Camera,
+        view: &mut View,
+        target: impl Into<Target<'t>>,
+    ) -> Result<(), RenderError> {
+        self.guarded(encoder, view, Shot { scene, camera, sample: None }, target.into())
+    }
+
+    /// Records one of [`Sample::all`], and fills `target` with the mean of the samples so far.
+    ///
+    /// An export depends on no earlier frame and is the same every time. Where depths are exactly equal, the
+    /// earlier set wins, then the earlier row, then the earlier triangle.
+    pub fn export(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Scene,
+        camera: &Camera,
+        view: &mut View,
+        target: &wgpu::Texture,
+        sample: Sample,
+    ) -> Result<(), RenderError> {
+        self.guarded(encoder, view, Shot { scene, camera, sample: Some(sample) }, target.into())
+    }
+
+    fn shared_maps(&mut self) -> &mut ShadowMaps {
+        self.shadow_maps.take_if(|maps| !maps.is_shared);
+        let new = || {
+            ShadowMaps::new(&self.device, self.settings.rasterisers(), self.settings.shadow_resolution, true)
+        };
+        self.shadow_maps.get_or_insert_with(new)
+    }
+
+    /// Refuses a wrong call before anything has changed, and starts the mirror afresh after a frame that
+    /// failed half way or whose encoder was dropped.
+    fn guarded(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        view: &mut View,
+        shot: Shot,
+        target: Target,
+    ) -> Result<(), RenderError> {
+        shot.camera.validate()?;
+        shot.scene.environment.validate()?;
+        self.feeds.review(shot.scene, shot.camera.layers)?;
+        let canvas =
+            view.begin(&self.device, (self.number, self.settings.rasterisers()), &target, shot.sample)?;
+        if self.is_stale.swap(false, Ordering::Relaxed) {
+            self.mirror = Mirror::new(&self.device, self.settings.page_bytes);
+            self.shadow_maps.iter_mut().for_each(|maps| maps.showing = None);
+        }
+        if !shot.is_later_sample() && view.drawn_in.is_none_or(|frame| frame == self.frame) {
+            self.frame += 1;
+            self.mirror.advance(self.settings.kept_frames);
+        }
+        view.drawn_in = Some(self.frame);
+        if target.casters.is_some() {
+            self.shared_maps();
+        }
+
+        let alarm = Alarm(Some(self.is_stale.clone()));
+        let recorded = self.record(encoder, view, shot, &canvas, target.casters);
+        self.uploader.finish(encoder);
+        recorded?;
+        encoder.on_submitted_work_done(move || alarm.clear());
+        Ok(())
+    }
+}

@@ -1,0 +1,166 @@
+//! The sun's shadow maps, and how a host shares them.
+
+use glam::{DMat4, DVec3};
+use throng_scene::Revision;
+use wgpu::{BufferUsages, TextureUsages};
+
+use crate::{
+    RenderError,
+    gpu::{
+        self,
+        elastic::PATIENCE,
+        pipelines::DEPTH_FORMAT,
+        script::{Attachment, RenderPass, Script, begin_render_pass, set_viewport},
+        shaders::{self, Flags},
+    },
+    plan::cascades::Cascades,
+    target::Casters,
+};
+
+/// What a host's pipeline needs to receive the shadows of the frame that was last recorded. It stays valid
+/// for as long as its renderer lives.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SharedShadows {
+    /// To be put before the host's own source. It declares
+    /// `fn throng_sunlight(position: vec3f, normal: vec3f) -> f32`, from 0 in shadow to 1 in the sun, and
+    /// `throng_sunlight_from_camera`, which takes the position less the camera's.
+    pub wgsl: String,
+    /// For fragment and compute shaders.
+    pub layout: wgpu::BindGroupLayout,
+    /// To be set at the group that was asked for.
+    pub bind_group: wgpu::BindGroup,
+}
+
+/// Everything that decides what the shadow maps show: the scene, the layers, the eye and the cascades.
+pub(crate) type Shadowing = (Revision, u32, DVec3, Cascades);
+
+/// The four cascades side by side, once for each rasteriser that draws them.
+#[derive(Debug)]
+pub(crate) struct ShadowMaps {
+    pub buffer: Option<wgpu::Buffer>,
+    pub texture: Option<wgpu::TextureView>,
+    /// What they hold, so that a frame in which nothing moves need not draw them.
+    pub showing: Option<Shadowing>,
+    /// Whether the host casts into them or reads them.
+    pub is_shared: bool,
+    idle_frames: u32,
+}
+
+impl ShadowMaps {
+    pub fn new(device: &wgpu::Device, rasterisers: Flags, resolution: u32, is_shared: bool) -> Self {
+        let (label, side) = ("shadow maps", 2 * resolution);
+        let buffer = || {
+            gpu::buffer(
+                device,
+                label,
+                4 * u64::from(side).pow(2),
+                BufferUsages::STORAGE | BufferUsages::COPY_DST,
+            )
+        };
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
+        let texture = || {
+            gpu::texture(device, label, [side, side, 1], DEPTH_FORMAT, usage).create_view(&Default::default())
+        };
+        Self {
+            buffer: rasterisers.contains(Flags::COMPUTE).then(buffer),
+            texture: (is_shared || rasterisers.contains(Flags::HARDWARE)).then(texture),
+            showing: None,
+            is_shared,
+            idle_frames: 0,
+        }
+    }
+
+    /// Counts a frame, and says whether the maps have gone unused for long enough to be freed.
+    pub fn is_forgotten(&mut self) -> bool {
+        self.idle_frames = self.idle_frames.saturating_add(1);
+        self.idle_frames > PATIENCE && !self.is_shared
+    }
+
+    pub fn bind(&mut self, script: &mut Script) {
+        self.idle_frames = 0;
+        self.buffer.iter().for_each(|buffer| script.bind_buffer("shadow_depths", buffer));
+        self.texture.iter().for_each(|texture| script.bind_texture("shadow_map", texture));
+    }
+
+    pub fn bytes(&self) -> u64 {
+        gpu::bytes_of(&self.buffer, &self.texture)
+    }
+
+    /// Clears the texture, and lets the host draw into each cascade.
+    pub fn draw_casters(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        cascades: &Cascades,
+        eye: DVec3,
+        draw: Casters,
+    ) {
+        let depth = self.texture.clone().map(|view| Attachment { view, clears: true });
+        let mut pass = begin_render_pass(
+            encoder,
+            "host's shadow casters",
+            &RenderPass { color: None, depth, calls: Vec::new() },
+            None,
+        );
+        for lens in &cascades.lenses {
+            set_viewport(&mut pass, [lens.corner, lens.size.as_uvec2()]);
+            draw(&mut pass, lens.clip_from_world.as_dmat4() * DMat4::from_translation(-eye));
+        }
+    }
+
+    /// `frame` is the buffer of the frame's uniform.
+    pub fn share(
+        &self,
+        device: &wgpu::Device,
+        frame: &wgpu::Buffer,
+        group: u32,
+    ) -> Result<SharedShadows, RenderError> {
+        use wgpu::{BindingResource, BindingType, BufferBindingType};
+        let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let depths = BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Depth,
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let resources = [
+            Some((
+                "var<uniform> throng_frame",
+                buffer(BufferBindingType::Uniform),
+                frame.as_entire_binding(),
+            )),
+            self.buffer.as_ref().map(|maps| {
+                (
+                    "var<storage> throng_shadow_depths",
+                    buffer(BufferBindingType::Storage { read_only: true }),
+                    maps.as_entire_binding(),
+                )
+            }),
+            self.texture
+                .as_ref()
+                .map(|maps| ("var throng_shadow_map", depths, BindingResource::TextureView(maps))),
+        ];
+        let flags = Flags::SHARED | Flags::COMPUTE.when(self.buffer.is_some());
+        let functions = ["throng_sunlight", "throng_sunlight_from_camera"];
+        let mut wgsl = shaders::link("share", &functions, flags, "throng_").map_err(RenderError::Internal)?;
+        let (mut slots, mut entries) = (Vec::new(), Vec::new());
+        for (binding, (declaration, ty, resource)) in (0..).zip(resources.into_iter().flatten()) {
+            wgsl = wgsl.replace(declaration, &format!("@group({group}) @binding({binding}) {declaration}"));
+            slots.push(wgpu::BindGroupLayoutEntry {
+                binding,
+                visibility: wgpu::ShaderStages::FRAGMENT | wgpu::ShaderStages::COMPUTE,
+                ty,
+                count: None,
+            });
+            entries.push(wgpu::BindGroupEntry { binding, resource });
+        }
+        let label = Some("throng's shadows");
+        let layout =
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &slots });
+        let bind_group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label,
+            layout: &layout,
+            entries: &entries,
+        });
+        Ok(SharedShadows { wgsl, layout, bind_group })
+    }
+}

@@ -1,0 +1,159 @@
+//! The textures and buffers of one view's size.
+
+use glam::{DVec3, Mat4, UVec2};
+use wgpu::{BufferUsages, TextureFormat, TextureUsages};
+
+use crate::{
+    RenderError,
+    gpu::{self, pipelines::DEPTH_FORMAT, script::Script, shaders::Flags},
+    layout::{CAMERA, Frame, HISTORY, Lens},
+    passes::pyramid,
+};
+
+pub const ID_FORMAT: TextureFormat = TextureFormat::R32Uint;
+
+/// Tells renderers apart, and says which rasterisers one uses.
+pub type Identity = (u64, Flags);
+
+#[derive(Debug)]
+pub struct Surfaces {
+    pub identity: Identity,
+    pub size: UVec2,
+    /// The compute rasteriser's ids and depths.
+    pub visibility: Option<wgpu::Buffer>,
+    /// The hardware rasteriser's ids and depths.
+    pub attachments: Option<[wgpu::TextureView; 2]>,
+    radiance: wgpu::TextureView,
+    /// Two pyramids, which frames use in turn.
+    pyramids: wgpu::Buffer,
+    /// The camera's lens and position when the newer pyramid was built, and where that starts.
+    history: Option<(Lens, DVec3, u32)>,
+    winners: Option<wgpu::Buffer>,
+    keys: Option<wgpu::TextureView>,
+    /// Sums of samples, which are read and written in turn.
+    sums: Option<[wgpu::TextureView; 2]>,
+}
+
+const STORAGE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_DST);
+
+fn image(
+    device: &wgpu::Device,
+    label: &str,
+    size: UVec2,
+    layers: u32,
+    format: TextureFormat,
+    usage: TextureUsages,
+) -> wgpu::TextureView {
+    let texture =
+        gpu::texture(device, label, [size.x, size.y, layers], format, usage | TextureUsages::TEXTURE_BINDING);
+    texture.create_view(&Default::default())
+}
+
+fn per_pixel(
+    device: &wgpu::Device,
+    label: &str,
+    size: UVec2,
+    bytes: u64,
+) -> Result<wgpu::Buffer, RenderError> {
+    let (pixels, most) = (size.as_u64vec2().element_product(), gpu::binding_limit(device) / bytes);
+    if pixels > most {
+        return Err(RenderError::TooManyPixels { size: size.into(), most });
+    }
+    Ok(gpu::buffer(device, label, pixels * bytes, STORAGE))
+}
+
+impl Surfaces {
+    pub fn new(device: &wgpu::Device, identity: Identity, size: UVec2) -> Result<Self, RenderError> {
+        let attachment =
+            |label, format| image(device, label, size, 1, format, TextureUsages::RENDER_ATTACHMENT);
+        Ok(Self {
+            identity,
+            size,
+            visibility: identity
+                .1
+                .contains(Flags::COMPUTE)
+                .then(|| per_pixel(device, "visibility", size, 8))
+                .transpose()?,
+            pyramids: per_pixel(device, "pyramids", UVec2::new(pyramid::levels(size).1, 2), 4)?,
+            attachments: identity
+                .1
+                .contains(Flags::HARDWARE)
+                .then(|| [attachment("ids", ID_FORMAT), attachment("depths", DEPTH_FORMAT)]),
+            radiance: image(
+                device,
+                "radiance",
+                size,
+                1,
+                TextureFormat::Rgba16Float,
+                TextureUsages::STORAGE_BINDING,
+            ),
+            history: None,
+            winners: None,
+            keys: None,
+            sums: None,
+        })
+    }
+
+    /// Tells a frame where its pyramids are, and takes note that it will build one.
+    pub fn advance_history(&mut self, frame: &mut Frame, eye: DVec3) {
+        let (levels, cells) = pyramid::levels(self.size);
+        frame.pyramid_levels = levels;
+        if let Some((lens, old_eye, start)) = self.history {
+            let clip_from_world = lens.clip_from_world * Mat4::from_translation((eye - old_eye).as_vec3());
+            frame.lenses[HISTORY as usize] = Lens { clip_from_world, ..lens };
+            (frame.has_history, frame.pyramid_before, frame.pyramid_now) = (1, start, cells - start);
+        }
+        self.history = Some((frame.lenses[CAMERA as usize], eye, frame.pyramid_now));
+    }
+
+    /// Binds every surface, after making those that only exports need, or freeing them.
+    pub fn bind(
+        &mut self,
+        device: &wgpu::Device,
+        script: &mut Script,
+        flags: Flags,
+        sample: u32,
+    ) -> Result<(), RenderError> {
+        let storage = |label, layers, format| {
+            image(device, label, self.size, layers, format, TextureUsages::STORAGE_BINDING)
+        };
+        if !flags.contains(Flags::EXPORT) {
+            (self.winners, self.keys, self.sums) = (None, None, None);
+        } else if self.winners.is_none() {
+            self.winners = Some(per_pixel(device, "winners", self.size, 4)?);
+        }
+        if flags.contains(Flags::KEYS) {
+            script.bind_texture(
+                "keys",
+                self.keys.get_or_insert_with(|| storage("keys", 4, TextureFormat::R32Uint)),
+            );
+        }
+        if flags.contains(Flags::SAMPLES) {
+            let sums = self
+                .sums
+                .get_or_insert_with(|| [(); 2].map(|()| storage("sums", 1, TextureFormat::Rgba32Float)));
+            script.bind_texture("earlier_samples", &sums[sample as usize % 2]);
+            script.bind_texture("samples", &sums[1 - sample as usize % 2]);
+        }
+        self.winners.iter().for_each(|buffer| script.bind_buffer("winners", buffer));
+        self.visibility.iter().for_each(|buffer| script.bind_buffer("visibility", buffer));
+        for (name, view) in ["ids", "depths"].into_iter().zip(self.attachments.iter().flatten()) {
+            script.bind_texture(name, view);
+        }
+        script.bind_texture("radiance", &self.radiance);
+        script.bind_buffer("pyramid", &self.pyramids);
+        Ok(())
+    }
+
+    pub fn clear_winners(&self, script: &mut Script) {
+        self.winners.iter().for_each(|buffer| script.clear(buffer, 0..buffer.size()));
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let buffers = self.visibility.iter().chain(&self.winners).chain([&self.pyramids]);
+        gpu::bytes_of(
+            buffers,
+            self.attachments.iter().chain(&self.sums).flatten().chain(&self.keys).chain([&self.radiance]),
+        )
+    }
+}

@@ -1,0 +1,230 @@
+//! Inserting, editing and removing the instances of fields.
+
+use std::collections::HashSet;
+
+use bytemuck::cast_slice;
+
+use super::Scene;
+use crate::{
+    Instance, InstanceId, Instances, Matrix, ModelId, Quaternion, Revision, SceneError, Set, SetId, Vector,
+    error::require,
+    field::Field,
+    set::Feed,
+    table::{ColumnKind, Kinds},
+};
+
+impl Scene {
+    /// Makes an empty set whose instances are inserted, edited and removed by stable id.
+    pub fn add_field(&mut self, model: ModelId) -> Result<SetId, SceneError> {
+        self.add_set(model, Instances::at::<[f32; 3]>([]).checked()?, Feed::Field(Box::default()))
+    }
+
+    /// Adds an instance to a field.
+    #[inline]
+    pub fn insert(&mut self, set: SetId, instance: Instance) -> Result<InstanceId, SceneError> {
+        instance.check()?;
+        let (table, field) = self.field_with_room(set, 1)?;
+        table.widen(instance.kinds());
+        let (row, serial) = field.take_row();
+        table.write_row(row as usize, &instance);
+        field.note_new([row].into_iter());
+        Ok(InstanceId { set, row, serial })
+    }
+
+    /// Adds an instance to a field for each row, and returns their ids in order.
+    pub fn insert_all(
+        &mut self,
+        set: SetId,
+        instances: impl Into<Instances>,
+    ) -> Result<Vec<InstanceId>, SceneError> {
+        let source = instances.into().checked()?;
+        let (table, field) = self.field_with_room(set, source.len())?;
+        table.widen(source.kinds());
+        let ids: Vec<InstanceId> = (0..source.len())
+            .map(|_| {
+                let (row, serial) = field.take_row();
+                InstanceId { set, row, serial }
+            })
+            .collect();
+        table.resize(field.rows());
+        table.write_rows(table.kinds(), &ids, &source, 0);
+        field.note_new(ids.iter().map(|id| id.row));
+        Ok(ids)
+    }
+
+    /// Starts editing one instance or many, of any fields. Fails if any id is stale.
+    pub fn edit_instances<Ids: AsRef<[InstanceId]>>(
+        &mut self,
+        ids: Ids,
+    ) -> Result<InstancesMut<'_, Ids>, SceneError> {
+        for run in by_set(ids.as_ref()) {
+            let set = self.set(run[0].set)?;
+            let field = set.field().ok_or(set.wrong_feed("edited by id"))?;
+            if !run.iter().fold(true, |all, id| all & (field.serial(id.row()) == Some(id.serial))) {
+                return Err(SceneError::Stale("instance"));
+            }
+        }
+        self.revision = Revision::next();
+        Ok(InstancesMut { scene: self, ids })
+    }
+
+    /// Removes one instance or many from their fields. If any id is stale, none is removed.
+    pub fn remove(&mut self, ids: impl AsRef<[InstanceId]>) -> Result<(), SceneError> {
+        self.edit_instances(&ids)?;
+        for run in by_set(ids.as_ref()) {
+            let (table, field) = self.sets[run[0].set.0.key].field_mut()?;
+            for entity in run.iter().filter_map(|id| field.free_row(id.row)) {
+                self.entities.remove(&entity);
+            }
+            field.note(run.iter().map(|id| id.row), Kinds::default(), true);
+            if field.len() == 0 {
+                field.clear();
+                table.resize(0);
+            }
+        }
+        Ok(())
+    }
+
+    /// The instance that was given this [entity id](InstancesMut::entities).
+    pub fn find(&self, entity: u64) -> Option<InstanceId> {
+        self.entities.get(&entity).copied()
+    }
+
+    /// An instance's entity id, if it has one and has not been removed.
+    pub fn entity(&self, id: InstanceId) -> Option<u64> {
+        self.set_of(id).ok()?.field()?.entity(id.row)
+    }
+
+    #[inline]
+    fn field_with_room(
+        &mut self,
+        set: SetId,
+        more: usize,
+    ) -> Result<(&mut Instances, &mut Field), SceneError> {
+        require(self.set(set)?.len() + more <= i32::MAX as usize, "a set's instance count", "below 2³¹")?;
+        self.revision = Revision::next();
+        self.sets[set.0.key].field_mut()
+    }
+}
+
+fn by_set(ids: &[InstanceId]) -> impl Iterator<Item = &[InstanceId]> {
+    ids.chunk_by(|a, b| a.set == b.set)
+}
+
+/// Edits some instances of fields. Each column takes one value for each id. Calls chain, and each either
+/// succeeds whole or changes nothing.
+#[derive(Debug)]
+pub struct InstancesMut<'a, Ids> {
+    scene: &'a mut Scene,
+    ids: Ids,
+}
+
+impl<Ids: AsRef<[InstanceId]>> InstancesMut<'_, Ids> {
+    /// Replaces everything about the instances but their entity ids and whether they are hidden.
+    pub fn instances(self, instances: impl Into<Instances>) -> Result<Self, SceneError> {
+        self.write(instances.into(), |_, table| table)
+    }
+
+    /// Moves the instances.
+    pub fn positions<T: Vector>(self, positions: impl AsRef<[T]>) -> Result<Self, SceneError> {
+        self.column(Instances::at(positions))
+    }
+
+    /// Turns the instances. This is an error in a field that holds matrices.
+    pub fn rotations<T: Quaternion>(self, rotations: impl AsRef<[T]>) -> Result<Self, SceneError> {
+        self.column(Instances::new().rotations(rotations))
+    }
+
+    /// Sets one scale for all axes. This is an error in a field that holds matrices.
+    pub fn sizes(self, sizes: impl AsRef<[f32]>) -> Result<Self, SceneError> {
+        self.column(Instances::new().sizes(sizes))
+    }
+
+    /// Sets a scale for each axis. This is an error in a field that holds matrices.
+    pub fn scales<T: Vector>(self, scales: impl AsRef<[T]>) -> Result<Self, SceneError> {
+        self.column(Instances::new().with(ColumnKind::Scale, cast_slice(scales.as_ref()).to_vec()))
+    }
+
+    /// Places the instances by matrices. From then on their fields hold matrices.
+    pub fn matrices<T: Matrix>(self, matrices: impl AsRef<[T]>) -> Result<Self, SceneError> {
+        self.column(Instances::from_matrices(matrices))
+    }
+
+    /// Sets linear colours that multiply the material's.
+    pub fn tints<T: Vector>(self, tints: impl AsRef<[T]>) -> Result<Self, SceneError> {
+        self.column(Instances::new().tints(tints))
+    }
+
+    /// A hidden instance keeps its id, and is not drawn, picked or found by queries, and casts no shadow.
+    pub fn hidden(self, is_hidden: bool) -> Self {
+        for run in by_set(self.ids.as_ref()) {
+            if let Ok((_, field)) = self.scene.sets[run[0].set.0.key].field_mut() {
+                run.iter().for_each(|id| field.hide(id.row, is_hidden));
+                field.note(run.iter().map(|id| id.row), Kinds::default(), true);
+            }
+        }
+        self
+    }
+
+    /// Gives the instances the program's own ids, by which [`Scene::find`] finds them. One that another
+    /// instance of the scene has is an error.
+    pub fn entities(self, entities: impl AsRef<[u64]>) -> Result<Self, SceneError> {
+        let (ids, entities) = (self.ids.as_ref(), entities.as_ref());
+        self.require_one_each("entity", entities.len())?;
+        let mut seen = HashSet::with_capacity(entities.len() - entities.len().min(1));
+        for (id, &entity) in ids.iter().zip(entities) {
+            if (ids.len() > 1 && !seen.insert(entity))
+                || self.scene.find(entity).is_some_and(|owner| owner != *id)
+            {
+                return Err(SceneError::EntityTaken(entity));
+            }
+        }
+        for (id, &entity) in ids.iter().zip(entities) {
+            if let Some(old) = self.scene.sets[id.set.0.key].field_mut()?.1.set_entity(id.row, entity) {
+                self.scene.entities.remove(&old);
+            }
+            self.scene.entities.insert(entity, *id);
+        }
+        Ok(self)
+    }
+
+    fn require_one_each(&self, column: &'static str, found: usize) -> Result<(), SceneError> {
+        let expected = self.ids.as_ref().len();
+        if found == expected { Ok(()) } else { Err(SceneError::ColumnLength { column, found, expected }) }
+    }
+
+    fn column(self, source: Instances) -> Result<Self, SceneError> {
+        let is_part_of_a_matrix = [ColumnKind::Rotation, ColumnKind::Size, ColumnKind::Scale]
+            .iter()
+            .any(|&kind| source.kinds().has(kind));
+        let has_matrices = |run: &[InstanceId]| {
+            self.scene
+                .set(run[0].set)
+                .map(Set::instances)
+                .is_ok_and(|table| table.kinds().has(ColumnKind::Matrix))
+        };
+        if is_part_of_a_matrix && by_set(self.ids.as_ref()).any(has_matrices) {
+            return Err(SceneError::MixedPlacement);
+        }
+        self.write(source, |source, table| source.stored_as(table))
+    }
+
+    /// `written` says which columns to write, given the source's and the field's.
+    fn write(self, source: Instances, written: fn(Kinds, Kinds) -> Kinds) -> Result<Self, SceneError> {
+        let source = source.checked()?;
+        self.require_one_each(
+            source.columns().next().map_or("instance", |(kind, _)| kind.name()),
+            source.len(),
+        )?;
+        let mut first = 0;
+        for run in by_set(self.ids.as_ref()) {
+            let (table, field) = self.scene.sets[run[0].set.0.key].field_mut()?;
+            table.widen(source.kinds());
+            let columns = written(source.kinds(), table.kinds());
+            table.write_rows(columns, run, &source, first);
+            field.note(run.iter().map(|id| id.row), columns.stored_in(table.kinds()), false);
+            first += run.len();
+        }
+        Ok(self)
+    }
+}

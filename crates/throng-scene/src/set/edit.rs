@@ -1,0 +1,148 @@
+use std::borrow::Cow;
+
+use bytemuck::cast_slice;
+use glam::{DAffine3, DVec3, Vec3};
+
+use super::{Feed, FeedKind, Set};
+use crate::{
+    Bounds, Instances, Material, Matrix, Quaternion, Revision, SceneError, Vector,
+    error::{require, require_color},
+    instances::affine_parts,
+    table::ColumnKind,
+};
+
+/// Edits a set. Calls chain, and each either succeeds whole or changes nothing.
+///
+/// The table and its columns can be replaced only in a list. A column that is handed in again unchanged is not
+/// uploaded again.
+#[derive(Debug)]
+pub struct SetMut<'a>(pub(crate) &'a mut Set);
+
+impl SetMut<'_> {
+    /// Replaces the whole table, with any number of rows.
+    pub fn instances(self, instances: impl Into<Instances>) -> Result<Self, SceneError> {
+        self.require_list()?;
+        self.0.instances = instances.into().checked_after(&self.0.instances)?;
+        Ok(self)
+    }
+
+    /// Makes only the first `rows` count, as [`Instances::count`] does. A shorter column is an error.
+    pub fn count(self, rows: usize) -> Result<Self, SceneError> {
+        self.require_list()?;
+        self.0.instances.recount(rows)?;
+        Ok(self)
+    }
+
+    /// Keeps room on the GPU for this many rows, so that the count can change without rows being sent again.
+    pub fn reserve(self, capacity: usize) -> Result<Self, SceneError> {
+        self.require_list()?;
+        require(capacity <= i32::MAX as usize, "a list's capacity", "below 2³¹")?;
+        Ok(self.change(|set| set.feed = Feed::List { capacity }))
+    }
+
+    /// Says what box, in the set's space, a GPU feed's instances stay within. It sharpens
+    /// [`Shadows::Everywhere`](crate::Shadows::Everywhere) and counts in the scene's bounds. It never culls.
+    pub fn extent(self, extent: Bounds) -> Result<Self, SceneError> {
+        if self.0.feed() != FeedKind::Gpu {
+            return Err(self.0.wrong_feed("given an extent"));
+        }
+        require(
+            (extent.max - extent.min).is_finite() && extent.min.cmple(extent.max).all(),
+            "an extent",
+            "a finite box",
+        )?;
+        Ok(self.change(|set| set.feed = Feed::Gpu { extent: Some(extent) }))
+    }
+
+    /// Puts the set on some of 32 layers, a bit for each. A camera draws it, with its shadows, if they have a
+    /// layer in common. Sets start with the lowest bit alone.
+    pub fn layers(self, layers: u32) -> Self {
+        self.change(|set| set.layers = layers)
+    }
+
+    /// Replaces the position of every row. Only this column is uploaded.
+    pub fn positions<T: Vector>(self, positions: impl AsRef<[T]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Position, cast_slice::<_, f32>(positions.as_ref()))
+    }
+
+    /// Replaces the rotation of every row.
+    pub fn rotations<T: Quaternion>(self, rotations: impl AsRef<[T]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Rotation, cast_slice::<_, f32>(rotations.as_ref()))
+    }
+
+    /// Replaces the scale of every row with one number for all axes.
+    pub fn sizes(self, sizes: impl AsRef<[f32]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Size, sizes.as_ref())
+    }
+
+    /// Replaces the scale of every row with a number for each axis.
+    pub fn scales<T: Vector>(self, scales: impl AsRef<[T]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Scale, cast_slice::<_, f32>(scales.as_ref()))
+    }
+
+    /// Replaces the matrix of every row, in a table that is placed by matrices.
+    pub fn matrices<T: Matrix>(self, matrices: impl AsRef<[T]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Matrix, affine_parts(matrices.as_ref()))
+    }
+
+    /// Replaces the tint of every row.
+    pub fn tints<T: Vector>(self, tints: impl AsRef<[T]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Tint, cast_slice::<_, f32>(tints.as_ref()))
+    }
+
+    /// Sets the transform from the set's space to the world's. No instance is uploaded for it.
+    pub fn parent(self, parent: DAffine3) -> Result<Self, SceneError> {
+        require(parent.as_affine3a().is_finite(), "a set's parent transform", "finite")?;
+        Ok(self.change(|set| set.parent = parent))
+    }
+
+    /// Sets only the parent's translation. Keep map coordinates here and small offsets in the rows.
+    pub fn origin(self, origin: impl Into<DVec3>) -> Result<Self, SceneError> {
+        let parent = DAffine3 { translation: origin.into(), ..self.0.parent };
+        self.parent(parent)
+    }
+
+    /// Sets a linear colour that multiplies every instance's.
+    pub fn tint(self, tint: impl Into<Vec3>) -> Result<Self, SceneError> {
+        let tint = tint.into();
+        require_color(tint, "a set's tint")?;
+        Ok(self.change(|set| set.tint = tint))
+    }
+
+    /// Draws every part with this material, or with `None` again with its own.
+    pub fn material(self, material: impl Into<Option<Material>>) -> Result<Self, SceneError> {
+        let material = material.into();
+        material.iter().try_for_each(Material::validate)?;
+        Ok(self.change(|set| set.material = material))
+    }
+
+    /// Sets whether the instances cast shadows.
+    pub fn casts_shadows(self, casts: bool) -> Self {
+        self.change(|set| set.casts_shadows = casts)
+    }
+
+    /// Sets whether shadows fall on the instances.
+    pub fn receives_shadows(self, receives: bool) -> Self {
+        self.change(|set| set.receives_shadows = receives)
+    }
+
+    fn require_list(&self) -> Result<(), SceneError> {
+        if self.0.feed() == FeedKind::List {
+            Ok(())
+        } else {
+            Err(self.0.wrong_feed("replaced by table or column"))
+        }
+    }
+
+    fn column<'v>(self, kind: ColumnKind, values: impl Into<Cow<'v, [f32]>>) -> Result<Self, SceneError> {
+        self.require_list()?;
+        self.0.instances.replace(kind, values.into())?;
+        Ok(self)
+    }
+
+    fn change(self, edit: impl FnOnce(&mut Set)) -> Self {
+        edit(self.0);
+        self.0.revision = Revision::next();
+        self
+    }
+}

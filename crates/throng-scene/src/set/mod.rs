@@ -1,0 +1,226 @@
+mod edit;
+
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+pub use edit::SetMut;
+use glam::{DAffine3, DMat3, Vec3};
+use rayon::prelude::*;
+
+use crate::{
+    Bounds, Instances, Material, Model, ModelId, Revision, SceneError, Texture,
+    field::Field,
+    table::{Arrangement, CHUNK_ROWS, Spread},
+};
+
+/// The ways in which a set can get its instances. Sets differ in nothing else.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FeedKind {
+    /// A table that is replaced whole, or column by column.
+    List,
+    /// Instances that are inserted, edited and removed by id.
+    Field,
+    /// A buffer that the program's own kernel writes.
+    Gpu,
+}
+
+#[derive(Debug)]
+pub(crate) enum Feed {
+    List { capacity: usize },
+    Field(Box<Field>),
+    Gpu { extent: Option<Bounds> },
+}
+
+/// A model, the instances that show it, and what they have in common.
+#[derive(Debug)]
+pub struct Set {
+    model: ModelId,
+    instances: Instances,
+    feed: Feed,
+    parent: DAffine3,
+    tint: Vec3,
+    material: Option<Material>,
+    layers: u32,
+    casts_shadows: bool,
+    receives_shadows: bool,
+    rank: u32,
+    revision: Revision,
+    /// Where a field's instances are, until it is next edited.
+    field_spread: OnceLock<Spread>,
+    /// Made by the first query.
+    arrangement: Mutex<Option<Box<Arrangement>>>,
+}
+
+impl Set {
+    /// `instances` must have been checked.
+    pub(crate) fn new(model: ModelId, instances: Instances, feed: Feed, rank: u32) -> Self {
+        Self {
+            model,
+            instances,
+            feed,
+            parent: DAffine3::IDENTITY,
+            tint: Vec3::ONE,
+            material: None,
+            layers: 1,
+            casts_shadows: true,
+            receives_shadows: true,
+            rank,
+            revision: Revision::next(),
+            field_spread: OnceLock::new(),
+            arrangement: Mutex::default(),
+        }
+    }
+
+    /// What each instance shows.
+    pub fn model(&self) -> ModelId {
+        self.model
+    }
+
+    /// How the set gets its instances.
+    pub fn feed(&self) -> FeedKind {
+        match self.feed {
+            Feed::List { .. } => FeedKind::List,
+            Feed::Field(_) => FeedKind::Field,
+            Feed::Gpu { .. } => FeedKind::Gpu,
+        }
+    }
+
+    /// The number of instances, hidden ones too. The scene does not know a GPU feed's, and says 0.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.field().map_or_else(|| self.instances.len(), Field::len)
+    }
+
+    /// Whether [`len`](Self::len) is 0.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The rows for which a list has [reserved](SetMut::reserve) room.
+    pub fn capacity(&self) -> usize {
+        if let Feed::List { capacity } = self.feed { capacity } else { 0 }
+    }
+
+    /// The table. A field's also has rows that are free, for which [`Scene::id_at`](crate::Scene::id_at) has no id.
+    pub fn instances(&self) -> &Instances {
+        &self.instances
+    }
+
+    /// Whether a row of the table holds an instance that is not hidden.
+    #[inline]
+    pub fn is_shown(&self, row: usize) -> bool {
+        self.field().is_none_or(|field| row < field.rows() && field.is_shown(row))
+    }
+
+    /// In a field, a number that is higher for instances inserted later; otherwise 0. `None` if the row is empty.
+    #[inline]
+    pub fn serial(&self, row: usize) -> Option<u64> {
+        match &self.feed {
+            Feed::List { .. } => (row < self.instances.len()).then_some(0),
+            Feed::Field(field) => field.serial(row),
+            Feed::Gpu { .. } => Some(0),
+        }
+    }
+
+    /// A box in the world that holds every instance that is shown. It is close around a few instances, which
+    /// may be large, and quick to find for a list of many. `None` for a GPU feed that has no extent.
+    pub fn loose_bounds(&self, model: &Model) -> Option<Bounds> {
+        let rows = 0..self.instances.len();
+        let spread = match &self.feed {
+            Feed::Gpu { extent } => return extent.map(|extent| extent.transformed(&self.parent)),
+            _ if rows.clone().filter(|&row| self.is_shown(row)).nth(CHUNK_ROWS).is_none() => {
+                let each =
+                    rows.filter_map(|row| Some(model.bounds().transformed(&self.world_transform(row)?)));
+                return Some(each.fold(Bounds::EMPTY, Bounds::union));
+            }
+            Feed::List { .. } => self.instances.spread(),
+            Feed::Field(field) => *self.field_spread.get_or_init(|| {
+                let shown = rows.into_par_iter().with_min_len(1 << 14).filter(|&row| field.is_shown(row));
+                shown.map(|row| self.instances.spread_of(row)).reduce(Spread::default, Spread::union)
+            }),
+        };
+        Some(spread.bounds(model.reach()).transformed(&self.parent))
+    }
+
+    /// The layers that the set is on, a bit for each.
+    pub fn layers(&self) -> u32 {
+        self.layers
+    }
+
+    /// The transform from the set's space to the world's.
+    pub fn parent(&self) -> DAffine3 {
+        self.parent
+    }
+
+    /// The colour that multiplies every instance's.
+    pub fn tint(&self) -> Vec3 {
+        self.tint
+    }
+
+    /// The material that stands in for all of the model's, if any.
+    pub fn material(&self) -> Option<&Material> {
+        self.material.as_ref()
+    }
+
+    /// Whether the instances cast shadows.
+    pub fn casts_shadows(&self) -> bool {
+        self.casts_shadows
+    }
+
+    /// Whether shadows fall on the instances.
+    pub fn receives_shadows(&self) -> bool {
+        self.receives_shadows
+    }
+
+    /// Lower for sets placed earlier, which win where depths are exactly equal.
+    pub fn rank(&self) -> u32 {
+        self.rank
+    }
+
+    /// Changes with everything but the table, whose columns have their own revisions.
+    pub fn revision(&self) -> Revision {
+        self.revision
+    }
+
+    /// From the model's space to the world's. `None` for a row that shows nothing.
+    pub(crate) fn world_transform(&self, row: usize) -> Option<DAffine3> {
+        let instance = self.instances.get(row).filter(|_| self.is_shown(row))?;
+        Some(self.parent * instance.transform().as_daffine3())
+            .filter(|transform| transform.matrix3 != DMat3::ZERO)
+    }
+
+    #[inline]
+    pub(crate) fn field(&self) -> Option<&Field> {
+        if let Feed::Field(field) = &self.feed { Some(field) } else { None }
+    }
+
+    #[inline]
+    pub(crate) fn field_mut(&mut self) -> Result<(&mut Instances, &mut Field), SceneError> {
+        let refusal = self.wrong_feed("inserted or edited by id");
+        let Feed::Field(field) = &mut self.feed else { return Err(refusal) };
+        self.field_spread.take();
+        Ok((&mut self.instances, field))
+    }
+
+    #[inline]
+    pub(crate) fn wrong_feed(&self, wanted: &'static str) -> SceneError {
+        let feed = match self.feed() {
+            FeedKind::List => "a list",
+            FeedKind::Field => "a field",
+            FeedKind::Gpu => "a GPU feed",
+        };
+        SceneError::WrongFeed { feed, wanted }
+    }
+
+    /// The rows in spatial order, up to date. It is always `Some`.
+    pub(crate) fn arranged(&self) -> MutexGuard<'_, Option<Box<Arrangement>>> {
+        let mut arrangement = self.arrangement.lock().unwrap_or_else(PoisonError::into_inner);
+        arrangement.get_or_insert_with(|| Box::new(Arrangement::new(self, 1 << 30))).update(self);
+        arrangement
+    }
+
+    pub(crate) fn drop_texture(&mut self, texture: &Texture) {
+        if self.material.as_mut().is_some_and(|material| material.unmap(texture)) {
+            self.revision = Revision::next();
+        }
+    }
+}
