@@ -4,11 +4,13 @@
 //! row that stays within its chunk's is edited in place, and one that leaves joins the new rows in a new
 //! segment. Small segments are merged and sparse ones dissolved, a bounded amount at a time.
 
+use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::{
     Instances, Revision, Set,
     field::{Change, Field},
+    huge,
     spatial::kd_order,
     table::{CHUNK_ROWS, ColumnKind, Spread, VACANT},
 };
@@ -136,8 +138,8 @@ impl Arrangement {
         if changes.is_none() {
             (self.segments, self.addresses) = (Vec::new(), Vec::new());
         }
-        self.addresses.resize(field.rows(), VACANT);
-        let (touches, mut loose) = match changes {
+        huge::resize(&mut self.addresses, field.rows(), VACANT);
+        let (touches, mut loose) = match changes.as_deref() {
             Some([]) => return Vec::new(),
             Some(changes) => self.follow(changes, field, table),
             None => (
@@ -165,24 +167,32 @@ impl Arrangement {
         let (shift, mask) = (self.most_rows.ilog2(), self.most_rows as u32 - 1);
         // Short loops of independent reads let the processor wait for many cache misses at once.
         let addresses: Vec<u32> = changes.iter().map(|change| self.addresses[change.row as usize]).collect();
+        let mut stays: Vec<bool> = addresses.iter().map(|&address| address != VACANT).collect();
+        let moved =
+            || (0..changes.len()).filter(|&at| changes[at].columns.moves_bounds() && addresses[at] != VACANT);
         let home = |address: u32| {
-            Some(*self.segments.get((address >> shift) as usize)?.as_ref()?.home((address & mask) as usize))
+            self.segments[(address >> shift) as usize]
+                .as_ref()
+                .map(|segment| *segment.home((address & mask) as usize))
         };
-        let homes: Vec<Option<Spread>> =
-            addresses.iter().map(|&address| home(address).filter(|_| address != VACANT)).collect();
+        let homes: Vec<Spread> = moved().map(|at| home(addresses[at]).unwrap_or_default()).collect();
+        let origins: Vec<Vec3> = moved().map(|at| table.origin_of(changes[at].row as usize)).collect();
+        for ((at, home), origin) in moved().zip(homes).zip(origins) {
+            let Change { row, columns, .. } = changes[at];
+            stays[at] = origin.cmpge(home.min).all()
+                && origin.cmple(home.max).all()
+                && (!columns.stretches() || table.stretch_of(row as usize) <= home.stretch);
+        }
 
         let (mut touches, mut loose) = (Vec::with_capacity(changes.len()), Vec::new());
-        for ((&change, address), home) in changes.iter().zip(addresses).zip(homes) {
-            let row = change.row as usize;
-            let is_alive = field.serial(row).is_some();
-            let stays = is_alive && home.is_some_and(|home| table.fits(row, change.columns, &home));
-            let (segment, place) = (address >> shift, address & mask);
-            if self.addresses[row] != address {
-                // An earlier change has already moved this row out.
-            } else if stays {
+        for ((&change, address), stays) in changes.iter().zip(addresses).zip(stays) {
+            let (row, segment, place) = (change.row as usize, address >> shift, address & mask);
+            if stays && (!change.state || field.serial(row).is_some()) {
                 touches.push(Touch { segment, place, change });
-            } else {
-                if let Some(Some(old)) = home.and(self.segments.get_mut(segment as usize)) {
+            } else if self.addresses[row] == address {
+                // No earlier change has moved this row out.
+                if let Some(Some(old)) = self.segments.get_mut(segment as usize).filter(|_| address != VACANT)
+                {
                     old.rows[place as usize] = VACANT;
                     old.occupied -= 1;
                     touches.push(Touch {
@@ -191,9 +201,12 @@ impl Arrangement {
                         change: Change { columns: Default::default(), state: true, ..change },
                     });
                 }
-                self.addresses[row] = if is_alive { QUEUED } else { VACANT };
-                loose.extend(is_alive.then_some(change.row));
+                self.addresses[row] = QUEUED;
+                loose.push(change.row);
             }
+        }
+        for row in loose.extract_if(.., |&mut row| field.serial(row as usize).is_none()) {
+            self.addresses[row as usize] = VACANT;
         }
         (touches, loose)
     }

@@ -1,6 +1,11 @@
 //! The bookkeeping of a set whose instances come and go one by one. An instance keeps its row for life.
 
-use crate::table::{ColumnKind, Kinds};
+use std::collections::VecDeque;
+
+use crate::{
+    huge,
+    table::{ColumnKind, Kinds},
+};
 
 const HIDDEN: u64 = 1;
 const FREE: u64 = 2;
@@ -29,7 +34,7 @@ pub(crate) struct Field {
     /// Grows only as far as the last row that has one.
     entities: Vec<Option<u64>>,
     /// The latest changes. Whoever mirrors the field keeps a cursor into all that there have been.
-    journal: Vec<Change>,
+    journal: VecDeque<Change>,
     forgotten: u64,
 }
 
@@ -51,6 +56,12 @@ impl Field {
     #[inline]
     pub fn is_shown(&self, row: usize) -> bool {
         self.tags[row] & (FREE | HIDDEN) == 0
+    }
+
+    #[inline]
+    pub fn make_room(&mut self, more: usize) {
+        let rows = self.tags.len().max(self.len() + more);
+        huge::make_room(&mut self.tags, rows);
     }
 
     /// Returns the row and the serial number. The caller [notes](Self::note) the change.
@@ -94,8 +105,9 @@ impl Field {
 
     #[inline]
     pub fn note(&mut self, rows: impl Iterator<Item = u32>, columns: Kinds, state: bool) {
+        // Once more has changed than this, starting afresh costs a mirror little more than catching up.
         let kept = self.tags.len().max(LEAST_JOURNAL);
-        if self.journal.len() > 2 * kept {
+        if self.journal.len() > kept + kept / 2 {
             self.forgotten += self.journal.drain(..self.journal.len() - kept).len() as u64;
         }
         self.journal.extend(rows.map(|row| Change { row, columns, state }));
@@ -114,7 +126,7 @@ impl Field {
     /// Makes every mirror start afresh.
     fn forget(&mut self) {
         self.forgotten = self.cursor() + 1;
-        self.journal = Vec::new();
+        self.journal = VecDeque::new();
     }
 
     /// Gives back the memory of a field that has no instances left.
@@ -128,7 +140,7 @@ impl Field {
     }
 
     /// `None` if the journal no longer reaches back so far.
-    pub fn changes_since(&self, cursor: u64) -> Option<&[Change]> {
-        self.journal.get(cursor.checked_sub(self.forgotten)? as usize..)
+    pub fn changes_since(&self, cursor: u64) -> Option<Vec<Change>> {
+        Some(self.journal.range(cursor.checked_sub(self.forgotten)? as usize..).copied().collect())
     }
 }

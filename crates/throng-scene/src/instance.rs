@@ -2,7 +2,8 @@ use glam::{Affine3A, EulerRot, Mat4, Quat, Vec3};
 
 use crate::{
     Instances, SceneError,
-    table::{ColumnKind, Kinds, is_usable_rotation},
+    survey::is_usable_rotation,
+    table::{ColumnKind, Kinds},
 };
 
 /// One row of a table of [`Instances`](crate::Instances). The default stands at the origin, unturned,

@@ -13,6 +13,7 @@ mod environment;
 mod error;
 mod extent;
 mod field;
+mod huge;
 mod ids;
 mod instance;
 mod instances;
@@ -23,6 +24,7 @@ mod primitives;
 mod scene;
 mod set;
 mod spatial;
+mod survey;
 pub mod table;
 mod texture;
 

@@ -3,13 +3,16 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
+use crate::huge;
+
 /// Points that one thread sorts alone.
 const SERIAL: usize = 1 << 13;
 
 /// The numbers of some points, in the order of a k-d tree's leaves. Each run of `leaf << n` numbers that starts
 /// at a multiple of that number is one node of the tree.
-pub fn kd_order(points: impl ParallelIterator<Item = (Vec3, u32)>, leaf: usize) -> Vec<u32> {
-    let mut items: Vec<(Vec3, u32)> = points.collect();
+pub fn kd_order(points: impl IndexedParallelIterator<Item = (Vec3, u32)>, leaf: usize) -> Vec<u32> {
+    let mut items = huge::with_capacity(points.len());
+    points.collect_into_vec(&mut items);
     split(&mut items, leaf);
     items.iter().map(|&(_, index)| index).collect()
 }

@@ -49,17 +49,18 @@ fn field() -> Result<(Scene, SetId), Error> {
 }
 
 impl Bench {
-    /// The milliseconds of the render call with finishing and submitting its encoder.
-    fn frame(&mut self, scene: &Scene) -> Result<f64, Error> {
+    /// The milliseconds of the render call, and of finishing and submitting its encoder.
+    fn frame(&mut self, scene: &Scene) -> Result<[f64; 2], Error> {
         let lens = Projection::Perspective { fov_y: 0.8, near: 0.1, far: 80.0 };
         let camera = Camera::looking_at([self.rng.f64(), 8.0, 0.0], [0.0, 0.0, -40.0]).with_projection(lens);
         let start = Instant::now();
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         self.renderer.render(&mut encoder, scene, &camera, &mut self.view, &self.target)?;
+        let render = milliseconds(start);
         let submission = self.gpu.queue.submit([encoder.finish()]);
-        let time = milliseconds(start);
+        let submit = milliseconds(start) - render;
         self.gpu.wait_for(submission)?;
-        Ok(time)
+        Ok([render, submit])
     }
 
     /// Times `change` and the frame after it, again and again. `prepare` makes each change's input, untimed.
@@ -70,27 +71,31 @@ impl Bench {
         mut prepare: impl FnMut(&mut Rng) -> T,
         mut change: impl FnMut(&mut Scene, &T) -> Result<(), throng::SceneError>,
     ) -> Result<(), Error> {
-        let idle: Vec<f64> = (0..40).map(|_| self.frame(scene)).collect::<Result<_, _>>()?;
-        let idle = idle[20..].iter().sum::<f64>() / 20.0;
-        let (mut calls, mut totals) = (Vec::new(), Vec::new());
-        for _ in 0..self.frames + 10 {
+        const WARM_UP: usize = 20;
+        let idle: Vec<_> =
+            (0..3 * WARM_UP).map(|_| Ok(self.frame(scene)?[0])).collect::<Result<_, Error>>()?;
+        let [mut calls, mut renders, mut submits] = [const { Vec::new() }; 3];
+        for _ in 0..self.frames as usize + WARM_UP {
             let input = prepare(&mut self.rng);
             let start = Instant::now();
             change(scene, &input)?;
             calls.push(milliseconds(start));
-            totals.push(calls[calls.len() - 1] + self.frame(scene)?);
+            let [render, submit] = self.frame(scene)?;
+            renders.push(render);
+            submits.push(submit);
         }
-        let mean = |times: &[f64]| times[10..].iter().sum::<f64>() / f64::from(self.frames);
-        let (call, total, worst) =
-            (mean(&calls), mean(&totals), totals[10..].iter().copied().fold(0.0, f64::max));
+        let mean = |times: &[f64]| times[WARM_UP..].iter().sum::<f64>() / (times.len() - WARM_UP) as f64;
+        let worst =
+            calls.iter().zip(&renders).skip(WARM_UP).map(|(call, render)| call + render).fold(0.0, f64::max);
+        let [call, render, idle, submit] = [&calls, &renders, &idle, &submits].map(|times| mean(times));
         self.report(
             name,
             &[
                 ("call_ms", call),
-                ("frame_ms", total),
-                ("idle_frame_ms", idle),
-                ("added_ms", total - idle),
-                ("worst_frame_ms", worst),
+                ("render_ms", render),
+                ("added_ms", call + render - idle),
+                ("submit_ms", submit),
+                ("worst_ms", worst),
             ],
         );
         Ok(())
@@ -138,9 +143,9 @@ impl Bench {
                 true => drop(scene.insert_all(set, table)?),
                 false => rows.iter().try_for_each(|&row| scene.insert(set, row).map(drop))?,
             }
-            let (call, frame) = (milliseconds(start), self.frame(&scene)?);
+            let (call, [render, submit]) = (milliseconds(start), self.frame(&scene)?);
             let name = format!("{count} inserts {}", if is_bulk { "at once" } else { "one by one" });
-            self.report(&name, &[("call_ms", call), ("frame_ms", call + frame)]);
+            self.report(&name, &[("call_ms", call), ("render_ms", render), ("submit_ms", submit)]);
         }
         Ok(())
     }

@@ -40,24 +40,24 @@ impl Drop for Block {
 
 /// Data that waits for its pool's buffers to grow.
 #[derive(Debug, Default)]
-pub struct Writes<'a>(Vec<(usize, u64, Cow<'a, [u8]>)>);
+pub struct Writes<'a>(Vec<(usize, u64, Cow<'a, [u32]>)>);
 
 impl<'a> Writes<'a> {
-    /// Writes `bytes` at `offset` words into a block.
-    pub fn push(&mut self, block: &Block, offset: u32, bytes: impl Into<Cow<'a, [u8]>>) {
+    /// Writes at `offset` words into a block. The rest of the last quad may be zeroed.
+    pub fn push(&mut self, block: &Block, offset: u32, words: impl Into<Cow<'a, [u32]>>) {
         self.0.push((
             block.page,
             u64::from(block.address()) * QUAD as u64 + u64::from(offset) * 4,
-            bytes.into(),
+            words.into(),
         ));
     }
 }
 
-/// The bytes of some values, padded to whole quads.
-pub fn padded<T: Pod>(values: &[T]) -> Vec<u8> {
-    let mut bytes = bytemuck::cast_slice(values).to_vec();
-    bytes.resize(bytes.len().next_multiple_of(QUAD), 0);
-    bytes
+/// The words of some values, padded to whole quads.
+pub fn padded<T: Pod>(values: &[T]) -> Vec<u32> {
+    let mut words = bytemuck::cast_slice(values).to_vec();
+    words.resize(words.len().next_multiple_of(4), 0);
+    words
 }
 
 #[derive(Debug)]
@@ -166,16 +166,18 @@ impl Pool {
                 page.resize(device, encoder, self.label, self.page_quads);
             }
         }
-        for run in writes.0.chunk_by(|a, b| a.0 == b.0 && a.1 + a.2.len() as u64 == b.1) {
-            let (page, offset, _) = run[0];
-            if let Some(buffer) = self.buffer(page) {
-                uploader.write(
-                    encoder,
-                    buffer,
-                    offset,
-                    &run.iter().map(|write| &*write.2).collect::<Vec<_>>(),
-                );
-            }
+        // Neighbours become one copy, since a copy costs far more than the few bytes between them.
+        let end = |(_, offset, words): &(usize, u64, Cow<[u32]>)| offset + 4 * words.len() as u64;
+        for run in writes.0.chunk_by(|a, b| a.0 == b.0 && end(a).next_multiple_of(QUAD as u64) == b.1) {
+            let gaps = run.windows(2).map(|pair| &[0; QUAD][..(pair[1].1 - end(&pair[0])) as usize]);
+            let pieces: Vec<&[u8]> = run
+                .iter()
+                .zip(gaps.chain([&[][..]]))
+                .flat_map(|(write, gap)| [bytemuck::cast_slice(&write.2), gap])
+                .collect();
+            self.buffer(run[0].0)
+                .into_iter()
+                .for_each(|buffer| uploader.write(encoder, buffer, run[0].1, &pieces));
         }
     }
 

@@ -38,17 +38,16 @@ fn pack(mesh: &MeshData) -> Vec<Packed> {
     order.par_chunks(1 << CLUSTER_LOG2).map(|triangles| pack_cluster(mesh, triangles)).collect()
 }
 
-/// The bytes of some clusters: all headers, then all data.
-pub fn join(clusters: &[Packed]) -> Vec<u8> {
-    let mut bytes = Vec::new();
+/// The words of some clusters: all headers, then all data.
+pub fn join(clusters: &[Packed]) -> Vec<u32> {
+    let mut words: Vec<u32> = Vec::new();
     let mut data = clusters.len() as u32 * CLUSTER_QUADS;
     for cluster in clusters {
-        bytes.extend(bytemuck::bytes_of(&Cluster { data, ..cluster.header }));
-        data += cluster.data.len() as u32;
-        data -= CLUSTER_QUADS;
+        words.extend(bytemuck::cast_slice::<_, u32>(&[Cluster { data, ..cluster.header }]));
+        data = data + cluster.data.len() as u32 - CLUSTER_QUADS;
     }
-    clusters.iter().for_each(|cluster| bytes.extend(bytemuck::cast_slice::<_, u8>(&cluster.data)));
-    bytes
+    words.extend(clusters.iter().flat_map(|cluster| cluster.data.as_flattened()));
+    words
 }
 
 /// What a mesh's faces enclose.

@@ -13,7 +13,7 @@ use crate::{
     gpu::{
         pool::{Block, padded},
         shaders::Flags,
-        wgsl::{QUAD, quads},
+        wgsl::quads,
     },
     layout::*,
 };
@@ -62,10 +62,10 @@ impl StoredModel {
         let maps = || materials(model, instead).flat_map(|material| material.maps().into_iter().flatten());
         let textures: Vec<_> = maps().map(|map| loaded.textures[&map.texture.id()].clone()).collect();
         // Addresses depend on the block, and the block's size on what is written: so write twice.
-        let write = |base| Writer { base, bytes: Vec::new(), loaded }.model(model, instead, &meshes);
-        let block = store.tables.allocate((write(0).0.len() / QUAD) as u32)?;
-        let (bytes, batches) = write(block.address());
-        pending.tables.push(&block, 0, bytes);
+        let write = |base| Writer { base, words: Vec::new(), loaded }.model(model, instead, &meshes);
+        let block = store.tables.allocate((write(0).0.len() / 4) as u32)?;
+        let (words, batches) = write(block.address());
+        pending.tables.push(&block, 0, words);
         let has_cutouts = materials(model, instead).any(|material| material.alpha_mode != AlphaMode::Opaque);
         let flags = Flags::CUTOUTS.when(has_cutouts) | Flags::TEXTURES.when(!textures.is_empty());
         Ok(Self { batches, reach: model.reach(), flags, _held: (block, meshes, textures) })
@@ -74,7 +74,7 @@ impl StoredModel {
 
 struct Writer<'a> {
     base: u32,
-    bytes: Vec<u8>,
+    words: Vec<u32>,
     loaded: &'a Loaded,
 }
 
@@ -84,8 +84,8 @@ type Use<'a> = (&'a Piece, u32, u32);
 impl Writer<'_> {
     /// Returns the first value's address.
     fn push<T: bytemuck::Pod>(&mut self, values: &[T]) -> u32 {
-        let address = self.base + (self.bytes.len() / QUAD) as u32;
-        self.bytes.extend(padded(values));
+        let address = self.base + (self.words.len() / 4) as u32;
+        self.words.extend(padded(values));
         address
     }
 
@@ -94,7 +94,7 @@ impl Writer<'_> {
         model: &Model,
         instead: Option<&Material>,
         meshes: &[Arc<StoredMesh>],
-    ) -> (Vec<u8>, Vec<StoredBatch>) {
+    ) -> (Vec<u32>, Vec<StoredBatch>) {
         let mut uses: Vec<Use> = Vec::new();
         let mut first_triangle = 0u32;
         for (((source, material), mesh), number) in
@@ -120,7 +120,7 @@ impl Writer<'_> {
             (rest, ordinal) = (left, ordinal + batch.clusters);
             batches.push(batch);
         }
-        (self.bytes, batches)
+        (self.words, batches)
     }
 
     fn batch(&mut self, model: &Model, uses: &[Use], ordinal: u32) -> StoredBatch {

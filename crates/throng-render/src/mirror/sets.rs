@@ -6,7 +6,9 @@ use std::{
 };
 
 use glam::DAffine3;
-use throng_scene::{Bounds, FeedKind, Material, Model, ModelId, Revision, Scene, SceneToken, Set, SetId};
+use throng_scene::{
+    Bounds, FeedKind, Material, Model, ModelId, Revision, Scene, SceneToken, Set, SetId, table::Spread,
+};
 
 use super::{
     models::{StoredModel, materials},
@@ -20,7 +22,7 @@ use crate::{
         pool::{Block, padded},
         wgsl::quads,
     },
-    layout::{RECEIVES_SHADOWS, Segment},
+    layout::{CHUNK_ROWS, RECEIVES_SHADOWS, Segment},
 };
 
 #[derive(Debug)]
@@ -58,18 +60,17 @@ impl StoredSet {
         let has_new_segments = self.table.update(set, feed, store, pending)?;
         (self.parent, self.casts_shadows) = (set.parent(), set.casts_shadows());
         self.instances = feed.map_or(set.len(), |feed| feed.capacity as usize);
-        self.bounds = if set.feed() == FeedKind::Field && set.instances().len() > FEW_ROWS {
-            // The exact answer would cost a visit to every row after each edit.
-            let roots = self
-                .table
-                .trees()
-                .iter()
-                .flatten()
-                .map(|tree| tree.spread(tree.root()).bounds(self.model.reach));
-            Some(roots.fold(Bounds::EMPTY, Bounds::union).transformed(&self.parent))
-        } else {
-            set.loose_bounds(model)
+        // The exact answer would cost a visit to every row after each edit.
+        let spread = match set.feed() {
+            FeedKind::List if set.len() > CHUNK_ROWS as usize => Some(set.list_spread()),
+            FeedKind::Field if set.instances().len() > CHUNK_ROWS as usize => {
+                let roots = self.table.trees().iter().flatten().map(|tree| tree.spread(tree.root()));
+                Some(roots.fold(Spread::default(), Spread::union))
+            }
+            _ => None,
         };
+        let quick = spread.map(|spread| spread.bounds(self.model.reach).transformed(&self.parent));
+        self.bounds = quick.or_else(|| set.loose_bounds(model));
         if std::mem::replace(&mut self.revision, set.revision()) != set.revision() || has_new_segments {
             self.segments = None;
             let block = store.tables.allocate(self.table.segments.len() as u32 * quads::<Segment>())?;
@@ -85,14 +86,12 @@ impl StoredSet {
                     ..segment.as_ref().map_or_else(Segment::without_columns, |segment| segment.layout)
                 }])
             });
-            pending.tables.push(&block, 0, segments.collect::<Vec<u8>>());
+            pending.tables.push(&block, 0, segments.collect::<Vec<_>>());
             self.segments = Some(block);
         }
         Ok(())
     }
 }
-
-const FEW_ROWS: usize = 1024;
 
 #[derive(Debug)]
 pub struct StoredScene {

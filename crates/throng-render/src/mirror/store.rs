@@ -182,7 +182,7 @@ impl Store {
 
     /// How many more words a frame can patch.
     pub fn patch_room(&self, pending: &Pending) -> usize {
-        (self.tables.block_limit() as usize * 2).saturating_sub(pending.patches.values().map(Vec::len).sum())
+        (self.tables.block_limit() as usize * 2).saturating_sub(pending.patches.iter().map(Vec::len).sum())
     }
 
     /// Returns the patches, which a pass applies.

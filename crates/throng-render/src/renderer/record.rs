@@ -34,7 +34,7 @@ impl Renderer {
         // Bring the mirror up to date.
         let (store, stored, pending) = self.mirror.update(shot.scene, layers, &self.feeds)?;
         let patches = store.commit(device, encoder, uploader, pending);
-        let patch_bytes: Vec<&[u8]> = patches.values().map(|patches| cast_slice(patches)).collect();
+        let patch_bytes: Vec<&[u8]> = patches.iter().map(|patches| cast_slice(patches)).collect();
         scratch.patches.fill(device, encoder, uploader, &mut script, &patch_bytes)?;
         let uploaded_bytes = uploader.sent();
         let sets = || stored.sets_on(layers);

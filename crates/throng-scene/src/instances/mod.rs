@@ -10,7 +10,8 @@ use crate::{
     Instance, Revision, SceneError,
     error::require,
     instance::from_euler,
-    table::{BATCH, Column, ColumnKind, Kinds, Spread, survey},
+    survey::{BATCH, survey, survey_matrices},
+    table::{Column, ColumnKind, Kinds, Spread},
 };
 
 mod sealed {
@@ -234,6 +235,25 @@ impl Instances {
         Ok(())
     }
 
+    /// Like [`replace`](Self::replace), but leaves out the bottom rows as it copies.
+    pub(crate) fn replace_matrices(&mut self, matrices: &[[f32; 16]]) -> Result<(), SceneError> {
+        let spread = matrices.get(..self.len()).and_then(survey_matrices);
+        let column = self.columns[ColumnKind::Matrix as usize]
+            .as_mut()
+            .filter(|column| column.values.len() == 12 * matrices.len());
+        let Some((column, spread)) = column.zip(spread) else {
+            return self.replace(ColumnKind::Matrix, affine_parts(matrices).into());
+        };
+        let cells = column.values.as_chunks_mut::<12>().0;
+        let bits = |cell: &[f32; 12]| cell.map(f32::to_bits);
+        if cells.iter().zip(matrices).any(|(cell, matrix)| bits(cell) != bits(&affine_part(matrix))) {
+            let pairs = cells.par_iter_mut().zip(matrices).with_min_len(BATCH / 16);
+            pairs.for_each(|(cell, matrix)| *cell = affine_part(matrix));
+            (column.spread, column.revision, self.order) = (spread, Revision::next(), None);
+        }
+        Ok(())
+    }
+
     /// Changes the count of a checked table, and checks the rows that then count.
     pub(crate) fn recount(&mut self, rows: usize) -> Result<(), SceneError> {
         require(rows <= i32::MAX as usize, "a set's instance count", "below 2³¹")?;
@@ -291,8 +311,12 @@ fn floats<T: Pod>(rows: &[T]) -> Vec<f32> {
 }
 
 pub(crate) fn affine_parts<T: Matrix>(matrices: &[T]) -> Vec<f32> {
-    let axes: &[[f32; 4]] = cast_slice(matrices);
-    axes.iter().map(|&[x, y, z, _]| [x, y, z]).collect::<Vec<_>>().into_flattened()
+    cast_slice(matrices).iter().map(affine_part).collect::<Vec<_>>().into_flattened()
+}
+
+#[inline]
+fn affine_part(matrix: &[f32; 16]) -> [f32; 12] {
+    std::array::from_fn(|at| matrix[at + at / 3])
 }
 
 impl From<&[Instance]> for Instances {

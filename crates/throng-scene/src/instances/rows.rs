@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::Instances;
 use crate::{
-    Instance, InstanceId, Revision,
+    Instance, InstanceId, Revision, huge,
     spatial::kd_order,
     table::{CHUNK_ROWS, Column, ColumnKind, Kinds, Spread, stretch_of},
 };
@@ -25,7 +25,7 @@ impl Instances {
     }
 
     #[inline]
-    fn stretch_of(&self, row: usize) -> f32 {
+    pub(crate) fn stretch_of(&self, row: usize) -> f32 {
         (self.cell(ColumnKind::Size, row).map(|size| size[0].abs()))
             .or_else(|| {
                 self.cell(ColumnKind::Scale, row).map(|scale| Vec3::from_slice(scale).abs().max_element())
@@ -41,15 +41,6 @@ impl Instances {
     pub(crate) fn spread_of(&self, row: usize) -> Spread {
         let origin = self.origin_of(row);
         Spread { min: origin, max: origin, stretch: self.stretch_of(row) }
-    }
-
-    /// Whether a row that was within `home` still is, after some of its columns were written.
-    #[inline]
-    pub(crate) fn fits(&self, row: usize, written: Kinds, home: &Spread) -> bool {
-        use ColumnKind::{Matrix, Position, Scale, Size};
-        let is_inside = |at: Vec3| at.cmpge(home.min).all() && at.cmple(home.max).all();
-        (!written.has_any([Position, Matrix]) || is_inside(self.origin_of(row)))
-            && (!written.has_any([Size, Scale, Matrix]) || self.stretch_of(row) <= home.stretch)
     }
 
     /// The rows in spatial order.
@@ -71,13 +62,18 @@ impl Instances {
     pub(crate) fn widen(&mut self, needs: Kinds) {
         let kinds = (self.kinds() | needs).as_table();
         if kinds != self.kinds() {
-            let column = |kind| Column {
-                values: self.values_as(kind, 0..self.len()).into(),
-                revision: Revision::next(),
-                ..Column::default()
-            };
-            self.columns = ColumnKind::ALL.map(|kind| kinds.has(kind).then(|| column(kind)));
+            self.recast(kinds);
         }
+    }
+
+    #[cold]
+    fn recast(&mut self, kinds: Kinds) {
+        let column = |kind| Column {
+            values: self.values_as(kind, 0..self.len()).into(),
+            revision: Revision::next(),
+            ..Column::default()
+        };
+        self.columns = ColumnKind::ALL.map(|kind| kinds.has(kind).then(|| column(kind)));
     }
 
     /// Some rows' numbers for a column, whether or not the table has it.
@@ -85,7 +81,8 @@ impl Instances {
         match self.column(kind) {
             Some(column) => column.values[rows.start * kind.width()..rows.end * kind.width()].into(),
             None => {
-                let mut values = vec![0.0; rows.len() * kind.width()];
+                let mut values = Vec::new();
+                huge::resize(&mut values, rows.len() * kind.width(), 0.0);
                 let instances = rows.filter_map(|row| self.get(row));
                 values
                     .chunks_exact_mut(kind.width())
@@ -99,7 +96,7 @@ impl Instances {
     pub(crate) fn resize(&mut self, rows: usize) {
         for (kind, column) in ColumnKind::ALL.into_iter().zip(&mut self.columns) {
             let Some(Column { values, .. }) = column else { continue };
-            values.resize(rows * kind.width(), 0.0);
+            huge::resize(values, rows * kind.width(), 0.0);
             if rows == 0 {
                 values.shrink_to_fit();
             }
@@ -112,26 +109,39 @@ impl Instances {
         for (kind, column) in ColumnKind::ALL.into_iter().zip(&mut self.columns) {
             let Some(Column { values, .. }) = column else { continue };
             let cell = row * kind.width()..(row + 1) * kind.width();
-            values.resize(values.len().max(cell.end), 0.0);
+            if values.len() < cell.end {
+                huge::resize(values, cell.end, 0.0);
+            }
             instance.write(kind, &mut values[cell]);
         }
     }
 
-    /// Copies some columns from the rows of `source` that start at `first`. In a table of matrices,
-    /// `Position` stands for their translations.
-    pub(crate) fn write_rows(&mut self, kinds: Kinds, ids: &[InstanceId], source: &Self, first: usize) {
+    /// Replaces whole rows with those of `source` that start at `first`.
+    pub(crate) fn write_rows(&mut self, ids: &[InstanceId], source: &Self, first: usize) {
+        let kinds = self.kinds();
         for kind in ColumnKind::ALL.into_iter().filter(|&kind| kinds.has(kind)) {
-            let (stored, offset) =
-                if self.column(kind).is_some() { (kind, 0) } else { (ColumnKind::Matrix, 9) };
-            let Some(column) = &mut self.columns[stored as usize] else { continue };
-            let (to, from) = (&mut column.values[offset..], source.values_as(kind, first..first + ids.len()));
-            match kind.width() {
-                1 => scatter::<1>(to, stored.width(), ids, &from),
-                3 => scatter::<3>(to, stored.width(), ids, &from),
-                4 => scatter::<4>(to, stored.width(), ids, &from),
-                _ => scatter::<12>(to, stored.width(), ids, &from),
-            }
+            self.write_cells(kind, ids, &source.values_as(kind, first..first + ids.len()));
         }
+    }
+
+    /// Writes one cell of some rows, in a table that has been widened for it. Returns the column that took them.
+    #[inline]
+    pub(crate) fn write_cells(&mut self, kind: ColumnKind, ids: &[InstanceId], values: &[f32]) -> ColumnKind {
+        let (stored, offsets) = match kind {
+            ColumnKind::Position if self.column(kind).is_none() => (ColumnKind::Matrix, 9..10),
+            ColumnKind::Size if self.column(kind).is_none() => (ColumnKind::Scale, 0..3),
+            _ => (kind, 0..1),
+        };
+        let scatter = match kind.width() {
+            1 => scatter::<1>,
+            3 => scatter::<3>,
+            4 => scatter::<4>,
+            _ => scatter::<12>,
+        };
+        if let Some(column) = self.columns[stored as usize].as_mut().filter(|_| !ids.is_empty()) {
+            offsets.for_each(|offset| scatter(&mut column.values[offset..], stored.width(), ids, values));
+        }
+        stored
     }
 }
 

@@ -9,7 +9,10 @@ use crate::{
     Instance, InstanceId, Instances, Matrix, ModelId, Quaternion, Revision, SceneError, Set, SetId, Vector,
     error::require,
     field::Field,
+    huge,
+    instances::affine_parts,
     set::Feed,
+    survey,
     table::{ColumnKind, Kinds},
 };
 
@@ -25,6 +28,7 @@ impl Scene {
         instance.check()?;
         let (table, field) = self.field_with_room(set, 1)?;
         table.widen(instance.kinds());
+        field.make_room(1);
         let (row, serial) = field.take_row();
         table.write_row(row as usize, &instance);
         field.note_new([row].into_iter());
@@ -40,14 +44,15 @@ impl Scene {
         let source = instances.into().checked()?;
         let (table, field) = self.field_with_room(set, source.len())?;
         table.widen(source.kinds());
-        let ids: Vec<InstanceId> = (0..source.len())
-            .map(|_| {
-                let (row, serial) = field.take_row();
-                InstanceId { set, row, serial }
-            })
-            .collect();
+        field.make_room(source.len());
+        let mut ids = huge::with_capacity(source.len());
+        ids.extend((0..source.len()).map(|_| field.take_row()).map(|(row, serial)| InstanceId {
+            set,
+            row,
+            serial,
+        }));
         table.resize(field.rows());
-        table.write_rows(table.kinds(), &ids, &source, 0);
+        table.write_rows(&ids, &source, 0);
         field.note_new(ids.iter().map(|id| id.row));
         Ok(ids)
     }
@@ -122,37 +127,42 @@ pub struct InstancesMut<'a, Ids> {
 impl<Ids: AsRef<[InstanceId]>> InstancesMut<'_, Ids> {
     /// Replaces everything about the instances but their entity ids and whether they are hidden.
     pub fn instances(self, instances: impl Into<Instances>) -> Result<Self, SceneError> {
-        self.write(instances.into(), |_, table| table)
+        let source = instances.into().checked()?;
+        self.require_one_each("instance", source.len())?;
+        self.write(source.kinds(), |table, ids, first| {
+            table.write_rows(ids, &source, first);
+            table.kinds()
+        })
     }
 
     /// Moves the instances.
     pub fn positions<T: Vector>(self, positions: impl AsRef<[T]>) -> Result<Self, SceneError> {
-        self.column(Instances::at(positions))
+        self.column(ColumnKind::Position, cast_slice(positions.as_ref()))
     }
 
     /// Turns the instances. This is an error in a field that holds matrices.
     pub fn rotations<T: Quaternion>(self, rotations: impl AsRef<[T]>) -> Result<Self, SceneError> {
-        self.column(Instances::new().rotations(rotations))
+        self.column(ColumnKind::Rotation, cast_slice(rotations.as_ref()))
     }
 
     /// Sets one scale for all axes. This is an error in a field that holds matrices.
     pub fn sizes(self, sizes: impl AsRef<[f32]>) -> Result<Self, SceneError> {
-        self.column(Instances::new().sizes(sizes))
+        self.column(ColumnKind::Size, sizes.as_ref())
     }
 
     /// Sets a scale for each axis. This is an error in a field that holds matrices.
     pub fn scales<T: Vector>(self, scales: impl AsRef<[T]>) -> Result<Self, SceneError> {
-        self.column(Instances::new().with(ColumnKind::Scale, cast_slice(scales.as_ref()).to_vec()))
+        self.column(ColumnKind::Scale, cast_slice(scales.as_ref()))
     }
 
     /// Places the instances by matrices. From then on their fields hold matrices.
     pub fn matrices<T: Matrix>(self, matrices: impl AsRef<[T]>) -> Result<Self, SceneError> {
-        self.column(Instances::from_matrices(matrices))
+        self.column(ColumnKind::Matrix, &affine_parts(matrices.as_ref()))
     }
 
     /// Sets linear colours that multiply the material's.
     pub fn tints<T: Vector>(self, tints: impl AsRef<[T]>) -> Result<Self, SceneError> {
-        self.column(Instances::new().tints(tints))
+        self.column(ColumnKind::Tint, cast_slice(tints.as_ref()))
     }
 
     /// A hidden instance keeps its id, and is not drawn, picked or found by queries, and casts no shadow.
@@ -193,36 +203,36 @@ impl<Ids: AsRef<[InstanceId]>> InstancesMut<'_, Ids> {
         if found == expected { Ok(()) } else { Err(SceneError::ColumnLength { column, found, expected }) }
     }
 
-    fn column(self, source: Instances) -> Result<Self, SceneError> {
-        let is_part_of_a_matrix = [ColumnKind::Rotation, ColumnKind::Size, ColumnKind::Scale]
-            .iter()
-            .any(|&kind| source.kinds().has(kind));
+    fn column(self, kind: ColumnKind, values: &[f32]) -> Result<Self, SceneError> {
+        self.require_one_each(kind.name(), values.len() / kind.width())?;
+        survey::check(kind, values)?;
         let has_matrices = |run: &[InstanceId]| {
             self.scene
                 .set(run[0].set)
                 .map(Set::instances)
                 .is_ok_and(|table| table.kinds().has(ColumnKind::Matrix))
         };
-        if is_part_of_a_matrix && by_set(self.ids.as_ref()).any(has_matrices) {
+        if matches!(kind, ColumnKind::Rotation | ColumnKind::Size | ColumnKind::Scale)
+            && by_set(self.ids.as_ref()).any(has_matrices)
+        {
             return Err(SceneError::MixedPlacement);
         }
-        self.write(source, |source, table| source.stored_as(table))
+        self.write(Kinds::from_iter([kind]), |table, ids, first| {
+            Kinds::from_iter([table.write_cells(kind, ids, &values[first * kind.width()..])])
+        })
     }
 
-    /// `written` says which columns to write, given the source's and the field's.
-    fn write(self, source: Instances, written: fn(Kinds, Kinds) -> Kinds) -> Result<Self, SceneError> {
-        let source = source.checked()?;
-        self.require_one_each(
-            source.columns().next().map_or("instance", |(kind, _)| kind.name()),
-            source.len(),
-        )?;
+    /// Calls `write` with each field's table, its ids and the number of the first, to learn what it wrote.
+    fn write(
+        self,
+        needs: Kinds,
+        write: impl Fn(&mut Instances, &[InstanceId], usize) -> Kinds,
+    ) -> Result<Self, SceneError> {
         let mut first = 0;
         for run in by_set(self.ids.as_ref()) {
             let (table, field) = self.scene.sets[run[0].set.0.key].field_mut()?;
-            table.widen(source.kinds());
-            let columns = written(source.kinds(), table.kinds());
-            table.write_rows(columns, run, &source, first);
-            field.note(run.iter().map(|id| id.row), columns.stored_in(table.kinds()), false);
+            table.widen(needs);
+            field.note(run.iter().map(|id| id.row), write(table, run, first), false);
             first += run.len();
         }
         Ok(self)

@@ -124,7 +124,7 @@ impl Scene {
     pub fn edit(&mut self, id: SetId) -> Result<SetMut<'_>, SceneError> {
         self.set(id)?;
         self.revision = Revision::next();
-        Ok(SetMut(&mut self.sets[id.0.key]))
+        Ok(self.sets[id.0.key].edit())
     }
 
     /// Removes a set with its instances. Its model stays.

@@ -1,5 +1,3 @@
-use std::borrow::Cow;
-
 use bytemuck::cast_slice;
 use glam::{DAffine3, DVec3, Vec3};
 
@@ -7,7 +5,6 @@ use super::{Feed, FeedKind, Set};
 use crate::{
     Bounds, Instances, Material, Matrix, Quaternion, Revision, SceneError, Vector,
     error::{require, require_color},
-    instances::affine_parts,
     table::ColumnKind,
 };
 
@@ -22,6 +19,7 @@ impl SetMut<'_> {
     /// Replaces the whole table, with any number of rows.
     pub fn instances(self, instances: impl Into<Instances>) -> Result<Self, SceneError> {
         self.require_list()?;
+
         self.0.instances = instances.into().checked_after(&self.0.instances)?;
         Ok(self)
     }
@@ -62,12 +60,12 @@ impl SetMut<'_> {
 
     /// Replaces the position of every row. Only this column is uploaded.
     pub fn positions<T: Vector>(self, positions: impl AsRef<[T]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Position, cast_slice::<_, f32>(positions.as_ref()))
+        self.column(ColumnKind::Position, cast_slice(positions.as_ref()))
     }
 
     /// Replaces the rotation of every row.
     pub fn rotations<T: Quaternion>(self, rotations: impl AsRef<[T]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Rotation, cast_slice::<_, f32>(rotations.as_ref()))
+        self.column(ColumnKind::Rotation, cast_slice(rotations.as_ref()))
     }
 
     /// Replaces the scale of every row with one number for all axes.
@@ -77,17 +75,19 @@ impl SetMut<'_> {
 
     /// Replaces the scale of every row with a number for each axis.
     pub fn scales<T: Vector>(self, scales: impl AsRef<[T]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Scale, cast_slice::<_, f32>(scales.as_ref()))
+        self.column(ColumnKind::Scale, cast_slice(scales.as_ref()))
     }
 
     /// Replaces the matrix of every row, in a table that is placed by matrices.
     pub fn matrices<T: Matrix>(self, matrices: impl AsRef<[T]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Matrix, affine_parts(matrices.as_ref()))
+        self.require_list()?;
+        self.0.instances.replace_matrices(cast_slice(matrices.as_ref()))?;
+        Ok(self)
     }
 
     /// Replaces the tint of every row.
     pub fn tints<T: Vector>(self, tints: impl AsRef<[T]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Tint, cast_slice::<_, f32>(tints.as_ref()))
+        self.column(ColumnKind::Tint, cast_slice(tints.as_ref()))
     }
 
     /// Sets the transform from the set's space to the world's. No instance is uploaded for it.
@@ -134,7 +134,7 @@ impl SetMut<'_> {
         }
     }
 
-    fn column<'v>(self, kind: ColumnKind, values: impl Into<Cow<'v, [f32]>>) -> Result<Self, SceneError> {
+    fn column(self, kind: ColumnKind, values: &[f32]) -> Result<Self, SceneError> {
         self.require_list()?;
         self.0.instances.replace(kind, values.into())?;
         Ok(self)

@@ -44,8 +44,8 @@ pub struct Set {
     receives_shadows: bool,
     rank: u32,
     revision: Revision,
-    /// Where a field's instances are, until it is next edited.
-    field_spread: OnceLock<Spread>,
+    /// Where the shown rows are, until the set is next edited.
+    exact_spread: OnceLock<Spread>,
     /// Made by the first query.
     arrangement: Mutex<Option<Box<Arrangement>>>,
 }
@@ -65,7 +65,7 @@ impl Set {
             receives_shadows: true,
             rank,
             revision: Revision::next(),
-            field_spread: OnceLock::new(),
+            exact_spread: OnceLock::new(),
             arrangement: Mutex::default(),
         }
     }
@@ -121,24 +121,27 @@ impl Set {
         }
     }
 
-    /// A box in the world that holds every instance that is shown. It is close around a few instances, which
-    /// may be large, and quick to find for a list of many. `None` for a GPU feed that has no extent.
+    /// A box in the world that holds every instance that is shown, and depends on nothing else. It is close
+    /// around a few instances, which may be large. The first call after an edit visits every row. `None` for a
+    /// GPU feed that has no extent.
     pub fn loose_bounds(&self, model: &Model) -> Option<Bounds> {
         let rows = 0..self.instances.len();
-        let spread = match &self.feed {
-            Feed::Gpu { extent } => return extent.map(|extent| extent.transformed(&self.parent)),
-            _ if rows.clone().filter(|&row| self.is_shown(row)).nth(CHUNK_ROWS).is_none() => {
-                let each =
-                    rows.filter_map(|row| Some(model.bounds().transformed(&self.world_transform(row)?)));
-                return Some(each.fold(Bounds::EMPTY, Bounds::union));
-            }
-            Feed::List { .. } => self.instances.spread(),
-            Feed::Field(field) => *self.field_spread.get_or_init(|| {
-                let shown = rows.into_par_iter().with_min_len(1 << 14).filter(|&row| field.is_shown(row));
-                shown.map(|row| self.instances.spread_of(row)).reduce(Spread::default, Spread::union)
-            }),
-        };
+        if let Feed::Gpu { extent } = self.feed {
+            return extent.map(|extent| extent.transformed(&self.parent));
+        } else if rows.clone().filter(|&row| self.is_shown(row)).nth(CHUNK_ROWS).is_none() {
+            let each = rows.filter_map(|row| Some(model.bounds().transformed(&self.world_transform(row)?)));
+            return Some(each.fold(Bounds::EMPTY, Bounds::union));
+        }
+        let spread = self.exact_spread.get_or_init(|| {
+            let shown = rows.into_par_iter().with_min_len(1 << 14).filter(|&row| self.is_shown(row));
+            shown.map(|row| self.instances.spread_of(row)).reduce(Spread::default, Spread::union)
+        });
         Some(spread.bounds(model.reach()).transformed(&self.parent))
+    }
+
+    /// Where a list's rows are, as was found when they were checked.
+    pub fn list_spread(&self) -> Spread {
+        self.instances.spread()
     }
 
     /// The layers that the set is on, a bit for each.
@@ -197,7 +200,7 @@ impl Set {
     pub(crate) fn field_mut(&mut self) -> Result<(&mut Instances, &mut Field), SceneError> {
         let refusal = self.wrong_feed("inserted or edited by id");
         let Feed::Field(field) = &mut self.feed else { return Err(refusal) };
-        self.field_spread.take();
+        self.exact_spread.take();
         Ok((&mut self.instances, field))
     }
 
@@ -216,6 +219,13 @@ impl Set {
         let mut arrangement = self.arrangement.lock().unwrap_or_else(PoisonError::into_inner);
         arrangement.get_or_insert_with(|| Box::new(Arrangement::new(self, 1 << 30))).update(self);
         arrangement
+    }
+
+    pub(crate) fn edit(&mut self) -> SetMut<'_> {
+        if self.field().is_none() {
+            self.exact_spread.take();
+        }
+        SetMut(self)
     }
 
     pub(crate) fn drop_texture(&mut self, texture: &Texture) {

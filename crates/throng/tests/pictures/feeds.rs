@@ -208,6 +208,11 @@ fn random_edits_through_all_feeds_give_the_picture_and_picks_of_a_fresh_scene() 
             let sets = [scene.place(model, Instances::new()), scene.add_field(model), scene.add_feed(model)]
                 .map(Result::unwrap);
             let (mut expected, mut largest, mut picked) = (Expected::default(), 0, 0);
+            expected.field.extend(
+                (0..300)
+                    .map(|_| random_row(rng))
+                    .map(|row| (scene.insert(sets[1], row).unwrap(), row, false)),
+            );
             for _ in 0..30 {
                 (0..rng.u8(1..6)).for_each(|_| edit_at_random(rng, &mut scene, sets, &mut expected));
                 let feed = fed(rig, &expected.feed, 100);

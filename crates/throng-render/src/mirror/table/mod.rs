@@ -69,9 +69,9 @@ impl StoredSegment {
     }
 
     /// `word` is an address in the segment's page.
-    fn write<'a>(&self, pending: &mut Pending<'a>, word: u32, bytes: impl Into<Cow<'a, [u8]>>) {
+    fn write<'a>(&self, pending: &mut Pending<'a>, word: u32, words: impl Into<Cow<'a, [u32]>>) {
         if let Some(block) = &self.block {
-            pending.columns.push(block, word - block.address() * 4, bytes);
+            pending.columns.push(block, word - block.address() * 4, words);
         }
     }
 }
@@ -88,8 +88,8 @@ impl Segment {
         *self.column_mut(kind) = [address, stride].into();
     }
 
-    fn address(mut self, kind: ColumnKind) -> u32 {
-        self.column_mut(kind).x
+    fn address(&self, kind: ColumnKind) -> u32 {
+        [self.positions, self.rotations, self.sizes, self.scales, self.matrices, self.tints][kind as usize].x
     }
 
     fn column_mut(&mut self, kind: ColumnKind) -> &mut glam::UVec2 {

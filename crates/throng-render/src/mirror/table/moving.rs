@@ -69,7 +69,7 @@ impl Moving {
                     segment.write(
                         pending,
                         word,
-                        cast_slice::<_, u8>(&column.values[start * kind.width()..end * kind.width()]),
+                        cast_slice::<_, u32>(&column.values[start * kind.width()..end * kind.width()]),
                     );
                 }
             }

@@ -8,11 +8,12 @@ use throng_scene::{
     table::{self, Arrangement, ColumnKind, Kinds, Spread, Touch, VACANT},
 };
 
-use super::{MOST_ROW_WORDS, Source, StoredSegment};
+use super::{MOST_ROW_WORDS, StoredSegment};
 use crate::{
     RenderError,
     layout::{CHUNK_WORDS, NONE},
     mirror::store::{Pending, Store},
+    passes::Patches,
 };
 
 const _: () = assert!(VACANT == NONE);
@@ -74,17 +75,7 @@ impl Sorted {
                 (stored[number], has_changed) = (None, true);
             }
         }
-        for run in touches.chunk_by(|a, b| page_of(stored, a) == page_of(stored, b)) {
-            let Some(page) = page_of(stored, &run[0]) else { continue };
-            let patches = pending.patches.entry(page).or_default();
-            for touch in run {
-                let number = touch.segment as usize;
-                stored[number]
-                    .iter()
-                    .zip(&segments[number])
-                    .for_each(|(stored, segment)| patch(set, segment, stored, touch, patches));
-            }
-        }
+        patch(set, segments, stored, &touches, &mut pending.patches);
         for (segment, stored) in segments.iter().zip(stored) {
             match (segment, &*stored) {
                 (Some(segment), None) => *stored = Some(upload(set, segment, store, pending)?),
@@ -98,13 +89,6 @@ impl Sorted {
     }
 }
 
-fn page_of(stored: &[Option<StoredSegment>], touch: &Touch) -> Option<usize> {
-    match stored.get(touch.segment as usize)?.as_ref()?.source {
-        Source::Page(page) => Some(page),
-        Source::Feed(_) => None,
-    }
-}
-
 /// What the order column holds for a place.
 fn order_of(set: &Set, row: u32) -> u32 {
     if row != VACANT && set.is_shown(row as usize) { row } else { NONE }
@@ -114,24 +98,45 @@ fn turn_of(set: &Set, row: u32) -> u32 {
     set.serial(row as usize).unwrap_or(0) as u32
 }
 
-/// Adds an (address, value) pair for each word that a touch has changed.
+/// Adds an (address, value) pair for each word that has changed in a segment that stays on the GPU.
 fn patch(
     set: &Set,
-    segment: &table::Segment,
-    stored: &StoredSegment,
-    touch: &Touch,
-    patches: &mut Vec<UVec2>,
+    segments: &[Option<table::Segment>],
+    stored: &[Option<StoredSegment>],
+    touches: &[Touch],
+    patches: &mut Patches,
 ) {
-    let Touch { place, change, .. } = *touch;
-    if change.state {
-        let row = segment.rows[place as usize];
-        patches.push(UVec2::new(stored.layout.order + place, order_of(set, row)));
-        patches.extend((row != VACANT).then(|| UVec2::new(stored.layout.turns + place, turn_of(set, row))));
+    let layout = |touch: &Touch| {
+        stored
+            .get(touch.segment as usize)?
+            .as_ref()
+            .and_then(|stored| Some((stored.block.as_ref()?.page, &stored.layout)))
+    };
+    let mut add = |page: usize, address: u32, values: &[u32]| {
+        patches.resize_with(patches.len().max(page + 1), Vec::new);
+        patches[page]
+            .extend(values.iter().zip(address..).map(|(&value, address)| UVec2::new(address, value)));
+    };
+    for (touch, (page, layout)) in
+        touches.iter().filter(|touch| touch.change.state).filter_map(|touch| Some((touch, layout(touch)?)))
+    {
+        let place = touch.place;
+        let row =
+            segments[touch.segment as usize].as_ref().map_or(VACANT, |segment| segment.rows[place as usize]);
+        add(page, layout.order + place, &[order_of(set, row)]);
+        if row != VACANT {
+            add(page, layout.turns + place, &[turn_of(set, row)]);
+        }
     }
-    for (kind, column) in set.instances().columns().filter(|&(kind, _)| change.columns.has(kind)) {
-        let cell = &column.values[change.row as usize * kind.width()..][..kind.width()];
-        let first = stored.layout.address(kind) + place * kind.width() as u32;
-        patches.extend(cell.iter().zip(first..).map(|(value, address)| UVec2::new(address, value.to_bits())));
+    for (kind, column) in set.instances().columns() {
+        let written = || touches.iter().filter(move |touch| touch.change.columns.has(kind));
+        let cells =
+            cells_of(kind, &column.values, &written().map(|touch| touch.change.row).collect::<Vec<_>>());
+        for (touch, cell) in written().zip(cells.chunks_exact(kind.width())) {
+            if let Some((page, layout)) = layout(touch) {
+                add(page, layout.address(kind) + touch.place * kind.width() as u32, cell);
+            }
+        }
     }
 }
 
@@ -149,19 +154,15 @@ fn upload(
     stored.rows = rows;
 
     set.instances().columns().for_each(|(kind, _)| upload_column(set, segment, &stored, kind, pending));
-    stored.write(pending, stored.layout.order, gather(&segment.rows, |row| order_of(set, row).to_le_bytes()));
+    stored.write(pending, stored.layout.order, gather(&segment.rows, |row| order_of(set, row)));
     if is_field {
-        stored.write(
-            pending,
-            stored.layout.turns,
-            gather(&segment.rows, |row| turn_of(set, row).to_le_bytes()),
-        );
+        stored.write(pending, stored.layout.turns, gather(&segment.rows, |row| turn_of(set, row)));
     }
     if !chunks.is_empty() {
         let words = chunks
             .iter()
             .flat_map(|Spread { min, max, stretch }| [min.x, min.y, min.z, max.x, max.y, max.z, *stretch]);
-        stored.write(pending, stored.layout.chunks, words.flat_map(f32::to_le_bytes).collect::<Vec<_>>());
+        stored.write(pending, stored.layout.chunks, words.map(f32::to_bits).collect::<Vec<_>>());
     }
     Ok(stored)
 }
@@ -173,20 +174,25 @@ fn upload_column(
     kind: ColumnKind,
     pending: &mut Pending,
 ) {
-    fn cells<const SIZE: usize>(values: &[f32], rows: &[u32]) -> Vec<u8> {
-        let cells: &[[u8; SIZE]] = cast_slice::<_, u8>(values).as_chunks().0;
-        gather(rows, |row| cells.get(row as usize).copied().unwrap_or([0; SIZE]))
+    if let Some(column) = set.instances().column(kind) {
+        stored.write(pending, stored.layout.address(kind), cells_of(kind, &column.values, &segment.rows));
     }
-    let Some(column) = set.instances().column(kind) else { return };
-    let gather_cells = match kind.width() {
-        1 => cells::<4>,
-        3 => cells::<12>,
-        4 => cells::<16>,
-        _ => cells::<48>,
-    };
-    stored.write(pending, stored.layout.address(kind), gather_cells(&column.values, &segment.rows));
 }
 
-fn gather<const SIZE: usize>(rows: &[u32], cell: impl Fn(u32) -> [u8; SIZE] + Sync) -> Vec<u8> {
-    rows.par_iter().with_min_len(1 << 12).map(|&row| cell(row)).collect::<Vec<_>>().into_flattened()
+/// The words of some rows of a column; zeros for a vacant place.
+fn cells_of(kind: ColumnKind, values: &[f32], rows: &[u32]) -> Vec<u32> {
+    fn cells<const WIDTH: usize>(values: &[f32], rows: &[u32]) -> Vec<u32> {
+        let cells: &[[u32; WIDTH]] = cast_slice::<_, u32>(values).as_chunks().0;
+        gather(rows, |row| cells.get(row as usize).copied().unwrap_or([0; WIDTH])).into_flattened()
+    }
+    match kind.width() {
+        1 => cells::<1>(values, rows),
+        3 => cells::<3>(values, rows),
+        4 => cells::<4>(values, rows),
+        _ => cells::<12>(values, rows),
+    }
+}
+
+fn gather<T: Send>(rows: &[u32], cell: impl Fn(u32) -> T + Sync) -> Vec<T> {
+    rows.par_iter().with_min_len(1 << 13).map(|&row| cell(row)).collect()
 }
