@@ -41,4 +41,6 @@ pub mod prelude {
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/library.md")]
+#[doc = include_str!("../../../docs/feeds.md")]
+#[doc = include_str!("../../../docs/embedding.md")]
 struct Manual;
