@@ -92,6 +92,8 @@ impl Feed {
             ));
         } else if self.capacity > i32::MAX as u32 {
             return Err("its capacity must be below 2³¹".into());
+        } else if self.sizes.is_some() && self.scales.is_some() {
+            return Err("it has both sizes and scales".into());
         } else if self.matrices.is_some() && self.columns().filter(|(kind, _)| kind.places()).count() > 1 {
             return Err(throng_scene::SceneError::MixedPlacement.to_string());
         }

@@ -19,6 +19,8 @@ use crate::{
 const MOST_FIELD_SEGMENT_ROWS: usize = 1 << 16;
 /// So many segments of one class of size are merged, into about the next class.
 const MERGED: usize = 8;
+/// Changes that are looked up together.
+const BLOCK: usize = 128;
 /// The room around a field's chunk, as a share of its longest side and of its stretch.
 const SLACK: f32 = 0.25;
 
@@ -123,6 +125,13 @@ impl Arrangement {
         &self.segments
     }
 
+    pub(crate) fn is_current(&self, set: &Set) -> bool {
+        match set.field() {
+            Some(field) => self.cursor == Some(field.cursor()),
+            None => self.placement == Some((set.instances().placement_revisions(), set.len())),
+        }
+    }
+
     /// Catches up with the set that this was made for. Touches may name segments that have since been replaced.
     pub fn update(&mut self, set: &Set) -> Vec<Touch> {
         let table = set.instances();
@@ -139,8 +148,8 @@ impl Arrangement {
             (self.segments, self.addresses) = (Vec::new(), Vec::new());
         }
         huge::resize(&mut self.addresses, field.rows(), VACANT);
-        let (touches, mut loose) = match changes.as_deref() {
-            Some([]) => return Vec::new(),
+        let (touches, mut loose) = match changes {
+            Some([[], []]) => return Vec::new(),
             Some(changes) => self.follow(changes, field, table),
             None => (
                 Vec::new(),
@@ -162,53 +171,70 @@ impl Arrangement {
     }
 
     /// Returns what changed in place, and the rows that need a place.
-    fn follow(&mut self, changes: &[Change], field: &Field, table: &Instances) -> (Vec<Touch>, Vec<u32>) {
+    fn follow(
+        &mut self,
+        changes: [&[Change]; 2],
+        field: &Field,
+        table: &Instances,
+    ) -> (Vec<Touch>, Vec<u32>) {
         const QUEUED: u32 = VACANT - 1;
-        let (shift, mask) = (self.most_rows.ilog2(), self.most_rows as u32 - 1);
-        // Short loops of independent reads let the processor wait for many cache misses at once.
-        let addresses: Vec<u32> = changes.iter().map(|change| self.addresses[change.row as usize]).collect();
-        let mut stays: Vec<bool> = addresses.iter().map(|&address| address != VACANT).collect();
-        let moved =
-            || (0..changes.len()).filter(|&at| changes[at].columns.moves_bounds() && addresses[at] != VACANT);
-        let home = |address: u32| {
-            self.segments[(address >> shift) as usize]
-                .as_ref()
-                .map(|segment| *segment.home((address & mask) as usize))
-        };
-        let homes: Vec<Spread> = moved().map(|at| home(addresses[at]).unwrap_or_default()).collect();
-        let origins: Vec<Vec3> = moved().map(|at| table.origin_of(changes[at].row as usize)).collect();
-        for ((at, home), origin) in moved().zip(homes).zip(origins) {
-            let Change { row, columns, .. } = changes[at];
-            stays[at] = origin.cmpge(home.min).all()
-                && origin.cmple(home.max).all()
-                && (!columns.stretches() || table.stretch_of(row as usize) <= home.stretch);
-        }
-
-        let (mut touches, mut loose) = (Vec::with_capacity(changes.len()), Vec::new());
-        for ((&change, address), stays) in changes.iter().zip(addresses).zip(stays) {
-            let (row, segment, place) = (change.row as usize, address >> shift, address & mask);
-            if stays && (!change.state || field.serial(row).is_some()) {
-                touches.push(Touch { segment, place, change });
-            } else if self.addresses[row] == address {
-                // No earlier change has moved this row out.
-                if let Some(Some(old)) = self.segments.get_mut(segment as usize).filter(|_| address != VACANT)
-                {
-                    old.rows[place as usize] = VACANT;
-                    old.occupied -= 1;
-                    touches.push(Touch {
-                        segment,
-                        place,
-                        change: Change { columns: Default::default(), state: true, ..change },
-                    });
+        let (mut touches, mut loose) = (Vec::with_capacity(changes[0].len() + changes[1].len()), Vec::new());
+        for changes in changes.iter().flat_map(|changes| changes.chunks(BLOCK)) {
+            let (addresses, stays) = self.locate(changes, table);
+            for ((&change, address), stays) in changes.iter().zip(addresses).zip(stays) {
+                let (row, (segment, place)) = (change.row as usize, self.split(address));
+                if stays && (!change.state || field.serial(row).is_some()) {
+                    touches.push(Touch { segment, place, change });
+                } else if self.addresses[row] != QUEUED {
+                    if let Some(Some(old)) = self.segments.get_mut(segment as usize) {
+                        old.rows[place as usize] = VACANT;
+                        old.occupied -= 1;
+                        touches.push(Touch {
+                            segment,
+                            place,
+                            change: Change { columns: Default::default(), state: true, ..change },
+                        });
+                    }
+                    self.addresses[row] = QUEUED;
+                    loose.push(change.row);
                 }
-                self.addresses[row] = QUEUED;
-                loose.push(change.row);
             }
         }
         for row in loose.extract_if(.., |&mut row| field.serial(row as usize).is_none()) {
             self.addresses[row as usize] = VACANT;
         }
         (touches, loose)
+    }
+
+    /// Each changed row's address, and whether it has one whose bounds still hold it. Short loops of independent
+    /// reads let the processor wait for many cache misses at once.
+    fn locate(&self, changes: &[Change], table: &Instances) -> ([u32; BLOCK], [bool; BLOCK]) {
+        let (mut addresses, mut homes, mut stays) = ([VACANT; BLOCK], [None; BLOCK], [false; BLOCK]);
+        addresses
+            .iter_mut()
+            .zip(changes)
+            .for_each(|(address, change)| *address = self.addresses[change.row as usize]);
+        for (home, &address) in homes.iter_mut().zip(&addresses) {
+            let (segment, place) = self.split(address);
+            *home = self
+                .segments
+                .get(segment as usize)
+                .and_then(Option::as_ref)
+                .map(|segment| segment.home(place as usize));
+        }
+        for ((stays, home), &Change { row, columns, .. }) in stays.iter_mut().zip(homes).zip(changes) {
+            *stays = home.is_some_and(|home| {
+                let is_inside = |origin: Vec3| (origin.cmpge(home.min) & origin.cmple(home.max)).all();
+                (!columns.moves_bounds() || is_inside(table.origin_of(row as usize)))
+                    & (!columns.stretches() || table.stretch_of(row as usize) <= home.stretch)
+            });
+        }
+        (addresses, stays)
+    }
+
+    /// An address's segment and place. For what is no address, the segment is past the last.
+    fn split(&self, address: u32) -> (u32, u32) {
+        (address >> self.most_rows.ilog2(), address & (self.most_rows as u32 - 1))
     }
 
     /// Adds the rows of empty, sparse and too many small segments to `loose`.

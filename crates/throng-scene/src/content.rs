@@ -2,8 +2,9 @@
 
 use std::{
     any::Any,
+    cell::Cell,
     sync::{
-        Mutex, PoisonError,
+        Arc, OnceLock,
         atomic::{AtomicU64, Ordering},
     },
 };
@@ -23,28 +24,36 @@ impl ContentId {
 
 /// A stamp that is replaced when its owner changes. No two changes in a process share one, and the
 /// default stands for "never".
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Revision(u64);
 
 impl Revision {
+    /// Each thread takes stamps from a block of its own, since an atomic for each would slow every small edit.
+    #[inline]
     pub(crate) fn next() -> Self {
-        static LAST: AtomicU64 = AtomicU64::new(1);
-        Self(LAST.fetch_add(1, Ordering::Relaxed))
+        const BLOCK: u64 = 1 << 16;
+        static BLOCKS: AtomicU64 = AtomicU64::new(1);
+        thread_local!(static NEXT: Cell<u64> = const { Cell::new(0) });
+        let stamp = Some(NEXT.get())
+            .filter(|next| next % BLOCK != 0)
+            .unwrap_or_else(|| BLOCKS.fetch_add(1, Ordering::Relaxed) * BLOCK);
+        NEXT.set(stamp + 1);
+        Self(stamp)
     }
 }
 
-/// Where one thread leaves a mesh's or a texture's GPU form for the renderer that will upload it.
+/// Where a mesh's or a texture's GPU form is kept, once some thread has made it ahead of need.
 #[derive(Debug, Default)]
-pub struct Stash(Mutex<Option<Box<dyn Any + Send>>>);
+pub struct Stash(OnceLock<Arc<dyn Any + Send + Sync>>);
 
 impl Stash {
-    /// Replaces whatever was there.
-    pub fn put(&self, value: impl Any + Send) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(Box::new(value));
-    }
-
-    /// Empties the stash.
-    pub fn take<T: Any>(&self) -> Option<T> {
-        Some(*self.0.lock().unwrap_or_else(PoisonError::into_inner).take()?.downcast().ok()?)
+    /// What is kept, or else what `make` makes, which is then kept if `keeps`.
+    pub fn get_or_make<T: Any + Send + Sync>(&self, keeps: bool, make: impl FnOnce() -> T) -> Arc<T> {
+        let value =
+            self.0.get().and_then(|kept| kept.clone().downcast().ok()).unwrap_or_else(|| Arc::new(make()));
+        if keeps {
+            self.0.set(value.clone()).ok();
+        }
+        value
     }
 }

@@ -104,13 +104,19 @@ impl Field {
     }
 
     #[inline]
-    pub fn note(&mut self, rows: impl Iterator<Item = u32>, columns: Kinds, state: bool) {
+    pub fn note(&mut self, rows: impl ExactSizeIterator<Item = u32>, columns: Kinds, state: bool) {
         // Once more has changed than this, starting afresh costs a mirror little more than catching up.
         let kept = self.tags.len().max(LEAST_JOURNAL);
         if self.journal.len() > kept + kept / 2 {
             self.forgotten += self.journal.drain(..self.journal.len() - kept).len() as u64;
         }
-        self.journal.extend(rows.map(|row| Change { row, columns, state }));
+        if self.journal.len() + rows.len() > self.journal.capacity().max(LEAST_JOURNAL) {
+            // Growing in one step spares a busy field a copy at each doubling.
+            let mut grown = huge::with_capacity(2 * kept + rows.len());
+            grown.extend(&self.journal);
+            self.journal = grown.into();
+        }
+        rows.for_each(|row| self.journal.push_back(Change { row, columns, state }));
     }
 
     /// Notes new instances. So many that a mirror had better start afresh are not listed.
@@ -140,7 +146,8 @@ impl Field {
     }
 
     /// `None` if the journal no longer reaches back so far.
-    pub fn changes_since(&self, cursor: u64) -> Option<Vec<Change>> {
-        Some(self.journal.range(cursor.checked_sub(self.forgotten)? as usize..).copied().collect())
+    pub fn changes_since(&self, cursor: u64) -> Option<[&[Change]; 2]> {
+        let (seen, (older, newer)) = (cursor.checked_sub(self.forgotten)? as usize, self.journal.as_slices());
+        Some([&older[seen.min(older.len())..], &newer[seen.saturating_sub(older.len())..]])
     }
 }

@@ -11,14 +11,20 @@ pub fn with_capacity<T>(capacity: usize) -> Vec<T> {
     vector
 }
 
-/// Makes room for `length` items in all, doubling as `Vec` does.
+/// Makes room for `length` items in all, and to spare. Room that is never touched takes no memory.
 #[inline]
-pub fn make_room<T: Copy>(vector: &mut Vec<T>, length: usize) {
+pub fn make_room<T>(vector: &mut Vec<T>, length: usize) {
     if length > vector.capacity() {
-        let mut grown = with_capacity(length.max(2 * vector.capacity()));
-        grown.extend_from_slice(vector);
-        *vector = grown;
+        grow(vector, length);
     }
+}
+
+#[cold]
+fn grow<T>(vector: &mut Vec<T>, length: usize) {
+    // `reserve` might touch the new pages before they could be advised.
+    let mut grown = with_capacity(length.max(4 * vector.capacity()));
+    grown.append(vector);
+    *vector = grown;
 }
 
 /// Like `Vec::resize`.
@@ -35,14 +41,11 @@ fn advise<T>(vector: &Vec<T>) {
     }
     #[cfg(target_os = "linux")]
     {
-        // A multiple of every ordinary page size.
-        const ALIGNMENT: usize = 1 << 16;
-        let skipped = vector.as_ptr().addr().wrapping_neg() % ALIGNMENT;
-        let start = vector.as_ptr().cast_mut().wrapping_byte_add(skipped);
-        // SAFETY: the range lies within the vector's allocation, and this advice changes no byte of it.
+        // Where pages are larger than this, the call may fail, which does no harm.
+        let before = vector.as_ptr().addr() % 4096;
+        let start = vector.as_ptr().cast_mut().wrapping_byte_sub(before);
+        // SAFETY: the range is the pages that hold the vector, and this advice changes no byte of them.
         #[expect(unsafe_code)]
-        let _ = unsafe {
-            libc::madvise(start.cast(), (bytes - skipped) / ALIGNMENT * ALIGNMENT, libc::MADV_HUGEPAGE)
-        };
+        let _ = unsafe { libc::madvise(start.cast(), before + bytes, libc::MADV_HUGEPAGE) };
     }
 }

@@ -122,6 +122,8 @@ pub struct Column {
     pub values: Vec<f32>,
     /// In a list, changes with the values.
     pub revision: Revision,
+    /// An earlier revision, and how many rows at the start are as they were then.
+    pub unchanged: (Revision, usize),
     pub(crate) spread: Spread,
 }
 

@@ -77,7 +77,7 @@ fn self_checking_models_show_no_red() {
 fn a_tree_file_is_one_model_that_looks_like_its_scene() {
     let path = folder().join("nature/plain/oak_1.gltf");
     let (mut as_scene, mut as_model) = (throng::load(&path).unwrap().scene, Scene::new());
-    let oak = as_model.add_model(throng::load_model(&path).unwrap());
+    let oak = as_model.add_model(throng::Loader::new().load(&path).wait().unwrap());
     as_model.place(oak, Instance::default()).unwrap();
     on_each_tier(|rig| {
         assert_alike(&framed(rig, &mut as_model, [150, 200]), &framed(rig, &mut as_scene, [150, 200]))

@@ -1,6 +1,9 @@
 //! Rectangles in the layers of one array texture, which grows to hold them.
 
-use std::sync::mpsc::{Sender, channel};
+use std::sync::{
+    Arc,
+    mpsc::{Sender, channel},
+};
 
 use guillotiere::{AllocId, AtlasAllocator, size2};
 use wgpu::TextureUsages;
@@ -45,7 +48,7 @@ pub struct Atlas {
     size: [u32; 2],
     layers: Vec<AtlasAllocator>,
     view: Option<wgpu::TextureView>,
-    waiting: Vec<(wgpu::Origin3d, Patch)>,
+    waiting: Vec<(wgpu::Origin3d, Arc<Patch>)>,
     freed: Channel<(u32, AllocId)>,
 }
 
@@ -68,7 +71,7 @@ impl Atlas {
         self.most_side
     }
 
-    pub fn insert(&mut self, patch: Patch) -> Result<Plot, RenderError> {
+    pub fn insert(&mut self, patch: Arc<Patch>) -> Result<Plot, RenderError> {
         self.reclaim();
         let [width, height] = patch.size;
         loop {

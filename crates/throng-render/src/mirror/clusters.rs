@@ -1,6 +1,9 @@
 //! Cuts a mesh into clusters, and packs them as [`Cluster`] describes.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    sync::Arc,
+};
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use half::f16;
@@ -23,9 +26,9 @@ impl Packed {
     }
 }
 
-/// A mesh's clusters and hull, which another thread may have left in its stash.
-pub fn prepared(mesh: &Mesh) -> (Vec<Packed>, Hull) {
-    mesh.stash().take().unwrap_or_else(|| (pack(mesh.data()), hull(mesh.data())))
+/// A mesh's clusters and hull, from its stash if they are there.
+pub fn prepared(mesh: &Mesh, keeps: bool) -> Arc<(Vec<Packed>, Hull)> {
+    mesh.stash().get_or_make(keeps, || (pack(mesh.data()), hull(mesh.data())))
 }
 
 /// All clusters but the last are full.

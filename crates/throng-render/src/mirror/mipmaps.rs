@@ -1,6 +1,9 @@
 //! Makes a texture's mip levels, averaging in linear light.
 
-use std::{borrow::Cow, sync::LazyLock};
+use std::{
+    borrow::Cow,
+    sync::{Arc, LazyLock},
+};
 
 use rayon::prelude::*;
 use throng_scene::{ColorSpace, Texture};
@@ -25,9 +28,9 @@ static SRGB_OF_LINEAR: LazyLock<Vec<u8>> = LazyLock::new(|| {
         .collect()
 });
 
-/// A texture's levels, which another thread may have left in its stash.
-pub fn prepared(texture: &Texture) -> Vec<Patch> {
-    texture.stash().take().unwrap_or_else(|| patches(texture))
+/// A texture's levels, from its stash if they are there.
+pub fn prepared(texture: &Texture, keeps: bool) -> Arc<Vec<Arc<Patch>>> {
+    texture.stash().get_or_make(keeps, || patches(texture).into_iter().map(Arc::new).collect())
 }
 
 /// Each level down to 1×1, finest first, with a border of one texel from the opposite side.

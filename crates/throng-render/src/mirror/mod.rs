@@ -14,12 +14,16 @@ use throng_scene::{Model, Scene};
 
 use crate::{RenderError, feed::Feeds};
 
-/// Does now, on any thread, the work that the first frame to draw a model would do: cutting its meshes into
-/// clusters and making its mipmaps. The first renderer that draws the model takes the result.
+/// Does now, on any thread, the work that a frame would do each time the model comes onto the GPU: cutting its
+/// meshes into clusters and making its mipmaps. They keep the result, which takes about as much memory again.
 pub fn prepare(model: &Model) {
-    model.parts().iter().for_each(|part| part.mesh.stash().put(clusters::prepared(&part.mesh)));
-    for map in model.parts().iter().flat_map(|part| part.material.maps()).flatten() {
-        map.texture.stash().put(mipmaps::prepared(&map.texture));
+    for part in model.parts() {
+        clusters::prepared(&part.mesh, true);
+        part.material
+            .maps()
+            .into_iter()
+            .flatten()
+            .for_each(|map| drop(mipmaps::prepared(&map.texture, true)));
     }
 }
 

@@ -7,7 +7,8 @@ use std::{
 
 use glam::DAffine3;
 use throng_scene::{
-    Bounds, FeedKind, Material, Model, ModelId, Revision, Scene, SceneToken, Set, SetId, table::Spread,
+    Bounds, FeedKind, Material, Model, ModelId, Revision, Scene, SceneToken, Set, SetId,
+    table::{self, Spread},
 };
 
 use super::{
@@ -25,15 +26,20 @@ use crate::{
     layout::{CHUNK_ROWS, RECEIVES_SHADOWS, Segment},
 };
 
+pub const GROUP: usize = 16;
+
 #[derive(Debug)]
 pub struct StoredSet {
     pub model: Arc<StoredModel>,
     pub table: StoredTable,
     pub parent: DAffine3,
     pub casts_shadows: bool,
-    pub is_fed: bool,
+    pub id: SetId,
+    pub feed: FeedKind,
     /// Holds every instance, in the world. `None` for a GPU feed with no extent.
     pub bounds: Option<Bounds>,
+    /// The bounds of each [`GROUP`] segments of a sorted table, which after a sort of all rows lie together.
+    pub groups: Vec<Spread>,
     /// For a GPU feed, its capacity.
     pub instances: usize,
     layers: u32,
@@ -60,12 +66,21 @@ impl StoredSet {
         let has_new_segments = self.table.update(set, feed, store, pending)?;
         (self.parent, self.casts_shadows) = (set.parent(), set.casts_shadows());
         self.instances = feed.map_or(set.len(), |feed| feed.capacity as usize);
+        if has_new_segments || self.segments.is_none() {
+            let union = |trees: &[Option<table::Segment>]| {
+                trees
+                    .iter()
+                    .flatten()
+                    .map(|tree| tree.spread(tree.root()))
+                    .fold(Spread::default(), Spread::union)
+            };
+            self.groups = self.table.trees().chunks(GROUP).map(union).collect();
+        }
         // The exact answer would cost a visit to every row after each edit.
         let spread = match set.feed() {
             FeedKind::List if set.len() > CHUNK_ROWS as usize => Some(set.list_spread()),
             FeedKind::Field if set.instances().len() > CHUNK_ROWS as usize => {
-                let roots = self.table.trees().iter().flatten().map(|tree| tree.spread(tree.root()));
-                Some(roots.fold(Spread::default(), Spread::union))
+                Some(self.groups.iter().copied().fold(Spread::default(), Spread::union))
             }
             _ => None,
         };
@@ -202,8 +217,10 @@ impl StoredScene {
                 table: self.sets.remove(&id).map(|old| old.table).unwrap_or_default(),
                 parent: set.parent(),
                 casts_shadows: set.casts_shadows(),
-                is_fed: set.feed() == FeedKind::Gpu,
+                id,
+                feed: set.feed(),
                 bounds: None,
+                groups: Vec::new(),
                 instances: 0,
                 layers: set.layers(),
                 last_drawn: 0,

@@ -6,7 +6,7 @@ use std::{
 };
 
 use rayon::prelude::*;
-use throng_scene::{ColorSpace, ContentId, Mesh, Texture, table::Stash};
+use throng_scene::{ColorSpace, ContentId, Mesh, Texture};
 
 use super::{
     atlas::{Atlas, Patch, Plot},
@@ -110,28 +110,24 @@ impl Store {
         pending: &mut Pending,
     ) -> Result<Loaded, RenderError> {
         let mut loaded = Loaded::default();
-        let meshes =
-            find(meshes.map(|mesh| (mesh.id(), mesh)), &mut self.meshes, &mut loaded.meshes, Mesh::stash);
-        let textures = find(
-            textures.map(|texture| (texture.id(), texture)),
-            &mut self.textures,
-            &mut loaded.textures,
-            Texture::stash,
-        );
+        let meshes = find(meshes.map(|mesh| (mesh.id(), mesh)), &mut self.meshes, &mut loaded.meshes);
+        let textures =
+            find(textures.map(|texture| (texture.id(), texture)), &mut self.textures, &mut loaded.textures);
 
         let (packed, mut patches): (Vec<_>, Vec<_>) = rayon::join(
-            || meshes.par_iter().map(|mesh| (mesh.id(), clusters::prepared(mesh))).collect(),
-            || textures.par_iter().map(|texture| (*texture, mipmaps::prepared(texture))).collect(),
+            || meshes.par_iter().map(|mesh| (mesh.id(), clusters::prepared(mesh, false))).collect(),
+            || textures.par_iter().map(|texture| (*texture, mipmaps::prepared(texture, false))).collect(),
         );
-        for (id, (clusters, hull)) in packed {
-            let mesh = Arc::new(StoredMesh { pieces: self.add_pieces(&clusters, pending)?, hull });
+        for (id, prepared) in packed {
+            let (ref clusters, hull) = *prepared;
+            let mesh = Arc::new(StoredMesh { pieces: self.add_pieces(clusters, pending)?, hull });
             self.meshes.insert(id, Arc::downgrade(&mesh));
             loaded.meshes.insert(id, mesh);
         }
         // Large rectangles pack better when they come first.
         patches.sort_by_key(|(texture, _)| std::cmp::Reverse(texture.size().into_iter().max()));
         for (texture, patches) in patches {
-            let stored = Arc::new(self.add_texture(texture.color_space(), patches, pending)?);
+            let stored = Arc::new(self.add_texture(texture.color_space(), &patches, pending)?);
             self.textures.insert(texture.id(), Arc::downgrade(&stored));
             loaded.textures.insert(texture.id(), stored);
         }
@@ -162,15 +158,15 @@ impl Store {
     fn add_texture(
         &mut self,
         space: ColorSpace,
-        patches: Vec<Patch>,
+        patches: &[Arc<Patch>],
         pending: &mut Pending,
     ) -> Result<StoredTexture, RenderError> {
         let atlas = if space == ColorSpace::Srgb { &mut self.colors } else { &mut self.data };
         let (mut levels, mut plots) = (Vec::new(), Vec::new());
         let limit = atlas.patch_limit();
-        for patch in patches.into_iter().filter(|patch| patch.size.iter().all(|&side| side <= limit)) {
+        for patch in patches.iter().filter(|patch| patch.size.iter().all(|&side| side <= limit)) {
             let [width, height] = patch.size.map(|side| side - 2);
-            let plot = atlas.insert(patch)?;
+            let plot = atlas.insert(patch.clone())?;
             let [x, y] = plot.corner.map(|border| border + 1);
             levels.push(Level { corner: x | y << 16, layer: plot.layer, width, height });
             plots.push(plot);
@@ -233,16 +229,11 @@ fn find<'a, Wanted, Stored>(
     wanted: impl Iterator<Item = (ContentId, &'a Wanted)>,
     stored: &mut HashMap<ContentId, Weak<Stored>>,
     found: &mut HashMap<ContentId, Arc<Stored>>,
-    stash: fn(&Wanted) -> &Stash,
 ) -> Vec<&'a Wanted> {
     let mut missing = BTreeMap::new();
     for (id, source) in wanted {
         match stored.get(&id).and_then(Weak::upgrade) {
-            Some(held) => {
-                // Work that was done ahead for a copy of something stored is not needed.
-                stash(source).take::<()>();
-                found.insert(id, held);
-            }
+            Some(held) => drop(found.insert(id, held)),
             None => drop(missing.insert(id, source)),
         }
     }

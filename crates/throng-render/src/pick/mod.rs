@@ -8,7 +8,7 @@ use std::{
 };
 
 use glam::{DVec2, DVec3, UVec2, Vec3, Vec4};
-use throng_scene::{Camera, InstanceId, Scene};
+use throng_scene::{Camera, InstanceId, Scene, SceneToken};
 
 use crate::plan::lens;
 
@@ -109,6 +109,7 @@ impl Pick {
 #[derive(Clone, Debug)]
 pub struct Picked {
     region: Region,
+    scene: SceneToken,
     camera: Camera,
     picture: UVec2,
     /// How far the frame's samples were from the pixels' centres.
@@ -119,7 +120,7 @@ pub struct Picked {
 
 impl Picked {
     /// One hit for each instance in the region, from its middle outwards. Instances that have since been
-    /// removed from the scene are left out.
+    /// removed from the scene are left out, and a scene other than the one drawn has none.
     pub fn hits(&self, scene: &Scene) -> Vec<Hit> {
         let mut nearest: HashMap<[u32; 2], (f64, UVec2, [u32; 4], Vec4)> = HashMap::new();
         self.visit(|pixel, identity, facing| {
@@ -134,7 +135,10 @@ impl Picked {
         let mut nearest: Vec<_> = nearest.into_values().collect();
         nearest.sort_by(|a, b| a.0.total_cmp(&b.0).then((a.1.y, a.1.x).cmp(&(b.1.y, b.1.x))));
         let hit = |(_, pixel, identity, facing): (f64, UVec2, [u32; 4], Vec4)| {
-            let (id, position) = (scene.identify(identity)?, self.position(pixel, facing.w.into()));
+            let (id, position) = (
+                scene.identify(identity).filter(|_| scene.token() == self.scene)?,
+                self.position(pixel, facing.w.into()),
+            );
             Some(Hit {
                 id,
                 part: identity[3] as usize,

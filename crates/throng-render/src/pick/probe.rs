@@ -3,14 +3,15 @@
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use bytemuck::pod_read_unaligned;
-use glam::{DVec2, UVec2, Vec4};
-use throng_scene::Camera;
+use glam::{UVec2, Vec4};
+
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
 use super::{Pick, Picked, Progress, Region, Request};
 use crate::{
     gpu::{self, script::Script},
     layout::Frame,
+    plan::shot::Shot,
 };
 
 const TEXEL_BYTES: u32 = 16;
@@ -33,6 +34,8 @@ pub struct Outputs {
 #[derive(Debug, Default)]
 pub(crate) struct Probe {
     pub keeps_outputs: bool,
+    /// Whether the last frame did.
+    has_outputs: bool,
     requests: Vec<Weak<Request>>,
     /// Those that the frame being recorded answers.
     serving: Vec<Arc<Request>>,
@@ -50,7 +53,7 @@ impl Probe {
         let [ids, normals_and_depths] = self
             .textures
             .as_ref()
-            .filter(|_| self.keeps_outputs)?
+            .filter(|_| self.has_outputs)?
             .each_ref()
             .map(|view| view.texture().clone());
         Some(Outputs { ids, normals_and_depths })
@@ -78,6 +81,7 @@ impl Probe {
         let (corner, end) = wanted.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
         (frame.probe_corner, frame.probe_size) = (corner, end - corner);
 
+        self.has_outputs = self.keeps_outputs;
         let size =
             if self.keeps_outputs { frame.size } else { frame.probe_size.max(UVec2::splat(SMALL_SIDE)) };
         self.textures
@@ -103,8 +107,7 @@ impl Probe {
         device: &wgpu::Device,
         encoder: &mut wgpu::CommandEncoder,
         frame: &Frame,
-        camera: &Camera,
-        shift: DVec2,
+        shot: Shot,
     ) {
         for request in self.serving.drain(..) {
             let [corner, size] = request.region.within(frame.size);
@@ -122,9 +125,10 @@ impl Probe {
             *request.progress() = Progress::Recorded;
             let picked = Picked {
                 region: request.region,
-                camera: *camera,
+                scene: shot.scene.token(),
+                camera: *shot.camera,
                 picture: frame.size,
-                shift,
+                shift: shot.shift(),
                 bands: Arc::default(),
             };
             let delivery =

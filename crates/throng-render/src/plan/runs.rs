@@ -3,11 +3,18 @@
 use std::ops::Range;
 
 use glam::{DVec3, Vec3A};
-use throng_scene::{Bounds, table::Segment};
+use throng_scene::{
+    Bounds, FeedKind,
+    table::{Segment, Spread},
+};
 
 use crate::{
     layout::{CAMERA, Lens},
-    mirror::{models::StoredBatch, sets::StoredSet, table::Source},
+    mirror::{
+        models::StoredBatch,
+        sets::{GROUP, StoredSet},
+        table::Source,
+    },
 };
 
 /// A node whose rows hold no more clusters than this is left to the GPU whole.
@@ -44,36 +51,7 @@ pub fn find<'a>(
     let mut runs = Vec::new();
     for views in [cascades, 1 << CAMERA].into_iter().filter(|&views| views != 0) {
         for set in sets.clone().filter(|set| set.casts_shadows || views == 1 << CAMERA) {
-            // What a kernel writes may be anywhere.
-            let (touching, holding) = set
-                .bounds
-                .filter(|_| !set.is_fed)
-                .map_or((views, views), |bounds| walk.test(set, bounds, views));
-            if touching == 0 || set.model.batches.is_empty() {
-                continue;
-            }
-            let leaf_rows =
-                LEAF_CLUSTERS / set.model.batches.iter().map(|batch| batch.clusters as usize).sum::<usize>();
-            for (segment, stored) in set.table.segments.iter().enumerate() {
-                let Some(stored) = stored.as_ref().filter(|stored| stored.rows > 0) else { continue };
-                match set.table.trees().get(segment) {
-                    Some(Some(tree)) if touching != holding => {
-                        walk.visit(set, tree, leaf_rows, tree.root(), touching)
-                    }
-                    _ => walk.found.push((0..stored.rows, touching)),
-                }
-                for (rows, views) in walk.found.drain(..) {
-                    let (rows, source) = (rows.start as u32..rows.end as u32, &stored.source);
-                    runs.extend(set.model.batches.iter().map(|batch| Run {
-                        set,
-                        batch,
-                        segment,
-                        source,
-                        rows: rows.clone(),
-                        views,
-                    }));
-                }
-            }
+            walk.add_set(set, views, &mut runs);
         }
     }
     runs.sort_by_key(|run| (run.is_for_camera(), run.batch.page, run.source));
@@ -87,9 +65,49 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
+    fn add_set<'a>(&mut self, set: &'a StoredSet, views: u32, runs: &mut Vec<Run<'a>>) {
+        // What a kernel writes may be anywhere.
+        let whole = set
+            .bounds
+            .filter(|_| set.feed != FeedKind::Gpu)
+            .map_or((views, views), |bounds| self.test(set, bounds, views));
+        if whole.0 == 0 || set.model.batches.is_empty() {
+            return;
+        }
+        let leaf_rows =
+            LEAF_CLUSTERS / set.model.batches.iter().map(|batch| batch.clusters as usize).sum::<usize>();
+        for (group, segments) in set.table.segments.chunks(GROUP).enumerate() {
+            let spread = set.groups.get(group).filter(|_| segments.len() > 1 && whole.0 != whole.1);
+            let (touching, holding) = spread.map_or(whole, |&spread| self.test_spread(set, spread, whole.0));
+            for (segment, stored) in (group * GROUP..).zip(segments).take_while(|_| touching != 0) {
+                let Some(stored) = stored.as_ref().filter(|stored| stored.rows > 0) else { continue };
+                match set.table.trees().get(segment) {
+                    Some(Some(tree)) if touching != holding => {
+                        self.visit(set, tree, leaf_rows, tree.root(), touching)
+                    }
+                    _ => self.found.push((0..stored.rows, touching)),
+                }
+                for (rows, views) in self.found.drain(..) {
+                    let (rows, source) = (rows.start as u32..rows.end as u32, &stored.source);
+                    runs.extend(set.model.batches.iter().map(|batch| Run {
+                        set,
+                        batch,
+                        segment,
+                        source,
+                        rows: rows.clone(),
+                        views,
+                    }));
+                }
+            }
+        }
+    }
+
+    fn test_spread(&self, set: &StoredSet, spread: Spread, views: u32) -> (u32, u32) {
+        self.test(set, spread.bounds(set.model.reach).transformed(&set.parent), views)
+    }
+
     fn visit(&mut self, set: &StoredSet, tree: &Segment, leaf_rows: usize, node: (usize, usize), views: u32) {
-        let (touching, holding) =
-            self.test(set, tree.spread(node).bounds(set.model.reach).transformed(&set.parent), views);
+        let (touching, holding) = self.test_spread(set, tree.spread(node), views);
         let rows = tree.places(node);
         if touching != holding && node.0 > 0 && rows.len() > leaf_rows {
             tree.children(node).for_each(|child| self.visit(set, tree, leaf_rows, child, touching));

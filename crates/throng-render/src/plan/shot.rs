@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use glam::{DVec2, DVec3, UVec2, Vec3, Vec4};
-use throng_scene::{Bounds, Camera, DepthOrder, Environment, Scene, Shadows, Sun, Tonemap};
+use throng_scene::{Bounds, Camera, DepthOrder, Environment, FeedKind, Scene, Shadows, Sun, Tonemap};
 
 use super::{cascades::Cascades, lens, rounds::Plan};
 use crate::{Sample, Settings, gpu::shaders::Flags, layout::*, mirror::sets::StoredScene, target::Canvas};
@@ -11,6 +11,8 @@ use crate::{Sample, Settings, gpu::shaders::Flags, layout::*, mirror::sets::Stor
 const NUDGE: f32 = 2.0 * f32::EPSILON;
 /// For fitting shadows, what has no known bounds is taken to reach this many metres each way.
 const UNKNOWN_REACH: f64 = 50.0;
+/// Up to so many instances, a live frame visits all of an edited field to fit shadows to it.
+const EXACT_FIELD: usize = 1 << 16;
 
 #[derive(Clone, Copy)]
 pub struct Shot<'a> {
@@ -83,16 +85,21 @@ impl Shot<'_> {
             return Cascades::fit(&sun, self.camera, size, None, resolution);
         }
         let (mut bounds, mut is_open) = (Bounds::EMPTY, false);
-        let mut include = |known: Option<Bounds>, origin: DVec3| {
+        for stored in stored.sets_on(self.camera.layers) {
+            // The mirror's bounds are quick and loose, and those of a field depend on its past. An export must not.
+            let is_exact =
+                self.sample.is_some() || (stored.feed == FeedKind::Field && stored.instances <= EXACT_FIELD);
+            let exact = || {
+                self.scene
+                    .set(stored.id)
+                    .and_then(|set| Ok(set.loose_bounds(self.scene.model(set.model())?)))
+                    .ok()
+            };
+            let known = is_exact.then(exact).flatten().unwrap_or(stored.bounds);
             is_open |= known.is_none();
-            bounds = bounds.union(known.unwrap_or(Bounds::around(origin, DVec3::splat(UNKNOWN_REACH))));
-        };
-        let layers = self.camera.layers;
-        match self.sample {
-            None => stored.sets_on(layers).for_each(|set| include(set.bounds, set.parent.translation)),
-            // The mirror's bounds of a field depend on its past, and an export must not.
-            Some(_) => (self.scene.sets().filter(|(_, set, _)| set.layers() & layers != 0))
-                .for_each(|(_, set, model)| include(set.loose_bounds(model), set.parent().translation)),
+            bounds = bounds.union(
+                known.unwrap_or(Bounds::around(stored.parent.translation, DVec3::splat(UNKNOWN_REACH))),
+            );
         }
         if is_shared || bounds.is_empty() {
             (bounds, is_open) =

@@ -2,6 +2,8 @@
 
 use bytemuck::{bytes_of, cast_slice};
 
+use throng_scene::FeedKind;
+
 use super::Renderer;
 use crate::{
     RenderError, Stats, View,
@@ -58,7 +60,8 @@ impl Renderer {
             maps.bind(&mut script);
             casters.into_iter().for_each(|draw| maps.draw_casters(encoder, &cascades, eye, draw));
             // Kernels and the host's casters can move without the scene knowing.
-            let may_have_moved = has_casters || (!shot.is_later_sample() && sets().any(|set| set.is_fed));
+            let may_have_moved =
+                has_casters || (!shot.is_later_sample() && sets().any(|set| set.feed == FeedKind::Gpu));
             let showing = Some((shot.scene.revision(), layers, eye, cascades));
             draws_shadows = may_have_moved || maps.showing != showing;
             maps.showing = showing.filter(|_| !has_casters);
@@ -107,7 +110,7 @@ impl Renderer {
         };
         view.frames += 1;
         self.player.play(device, encoder, script, stages, self.reporter.timer.as_mut())?;
-        view.probe.finish(device, encoder, &frame, shot.camera, shot.shift());
+        view.probe.finish(device, encoder, &frame, shot);
         self.reporter.send(device, encoder, &lists.counters, stats, view.stats.clone());
         Ok(())
     }

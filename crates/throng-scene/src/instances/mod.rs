@@ -222,6 +222,9 @@ impl Instances {
         }
         let spread = self.check(kind, &values, self.len())?;
         let column = self.slot(kind).get_or_insert_default();
+        let [old, new] = [&column.values[..], &values]
+            .map(|values| cast_slice::<_, u8>(values).chunks_exact(4 * kind.width()));
+        column.unchanged = (column.revision, old.zip(new).take_while(|(old, new)| old == new).count());
         match values {
             Cow::Owned(values) => column.values = values,
             Cow::Borrowed(values) if values.len() <= BATCH => values.clone_into(&mut column.values),
@@ -244,11 +247,11 @@ impl Instances {
         let Some((column, spread)) = column.zip(spread) else {
             return self.replace(ColumnKind::Matrix, affine_parts(matrices).into());
         };
-        let cells = column.values.as_chunks_mut::<12>().0;
-        let bits = |cell: &[f32; 12]| cell.map(f32::to_bits);
-        if cells.iter().zip(matrices).any(|(cell, matrix)| bits(cell) != bits(&affine_part(matrix))) {
-            let pairs = cells.par_iter_mut().zip(matrices).with_min_len(BATCH / 16);
-            pairs.for_each(|(cell, matrix)| *cell = affine_part(matrix));
+        let (old, new): (&[[u32; 3]], &[[u32; 4]]) = (cast_slice(&column.values), cast_slice(matrices));
+        if old.iter().zip(new).any(|(old, new)| old[..] != new[..3]) {
+            let batches = column.values.par_chunks_mut(BATCH).zip(matrices.par_chunks(BATCH / 12));
+            batches.for_each(|(values, matrices)| copy_affine_parts(values, matrices));
+            column.unchanged = Default::default();
             (column.spread, column.revision, self.order) = (spread, Revision::next(), None);
         }
         Ok(())
@@ -311,12 +314,17 @@ fn floats<T: Pod>(rows: &[T]) -> Vec<f32> {
 }
 
 pub(crate) fn affine_parts<T: Matrix>(matrices: &[T]) -> Vec<f32> {
-    cast_slice(matrices).iter().map(affine_part).collect::<Vec<_>>().into_flattened()
+    let mut values = vec![0.0; 12 * matrices.len()];
+    copy_affine_parts(&mut values, cast_slice(matrices));
+    values
 }
 
-#[inline]
-fn affine_part(matrix: &[f32; 16]) -> [f32; 12] {
-    std::array::from_fn(|at| matrix[at + at / 3])
+/// Each axis is copied as four numbers, of which the next copy overwrites the last.
+fn copy_affine_parts(values: &mut [f32], matrices: &[[f32; 16]]) {
+    for (cell, matrix) in values.as_chunks_mut::<12>().0.iter_mut().zip(matrices) {
+        (0..3).for_each(|axis| cell[3 * axis..][..4].copy_from_slice(&matrix[4 * axis..][..4]));
+        cell[9..].copy_from_slice(&matrix[12..15]);
+    }
 }
 
 impl From<&[Instance]> for Instances {

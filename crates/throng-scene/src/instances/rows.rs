@@ -110,7 +110,8 @@ impl Instances {
             let Some(Column { values, .. }) = column else { continue };
             let cell = row * kind.width()..(row + 1) * kind.width();
             if values.len() < cell.end {
-                huge::resize(values, cell.end, 0.0);
+                huge::make_room(values, cell.end);
+                (0..kind.width()).for_each(|_| values.push(0.0));
             }
             instance.write(kind, &mut values[cell]);
         }

@@ -106,9 +106,11 @@ impl Scene {
         set: SetId,
         more: usize,
     ) -> Result<(&mut Instances, &mut Field), SceneError> {
-        require(self.set(set)?.len() + more <= i32::MAX as usize, "a set's instance count", "below 2³¹")?;
+        let found = self.sets.get_mut(set.0.key).filter(|_| set.0.scene == *self.number);
+        let (table, field) = found.ok_or(SceneError::Stale("set"))?.field_mut()?;
+        require(field.len() + more <= i32::MAX as usize, "a set's instance count", "below 2³¹")?;
         self.revision = Revision::next();
-        self.sets[set.0.key].field_mut()
+        Ok((table, field))
     }
 }
 

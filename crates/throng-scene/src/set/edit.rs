@@ -58,7 +58,7 @@ impl SetMut<'_> {
         self.change(|set| set.layers = layers)
     }
 
-    /// Replaces the position of every row. Only this column is uploaded.
+    /// Replaces the position of every row.
     pub fn positions<T: Vector>(self, positions: impl AsRef<[T]>) -> Result<Self, SceneError> {
         self.column(ColumnKind::Position, cast_slice(positions.as_ref()))
     }

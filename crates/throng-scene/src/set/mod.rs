@@ -1,10 +1,10 @@
 mod edit;
 
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{LazyLock, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 
 pub use edit::SetMut;
 use glam::{DAffine3, DMat3, Vec3};
-use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 
 use crate::{
     Bounds, Instances, Material, Model, ModelId, Revision, SceneError, Texture,
@@ -47,7 +47,7 @@ pub struct Set {
     /// Where the shown rows are, until the set is next edited.
     exact_spread: OnceLock<Spread>,
     /// Made by the first query.
-    arrangement: Mutex<Option<Box<Arrangement>>>,
+    arrangement: RwLock<Option<Box<Arrangement>>>,
 }
 
 impl Set {
@@ -66,7 +66,7 @@ impl Set {
             rank,
             revision: Revision::next(),
             exact_spread: OnceLock::new(),
-            arrangement: Mutex::default(),
+            arrangement: RwLock::default(),
         }
     }
 
@@ -132,10 +132,12 @@ impl Set {
             let each = rows.filter_map(|row| Some(model.bounds().transformed(&self.world_transform(row)?)));
             return Some(each.fold(Bounds::EMPTY, Bounds::union));
         }
-        let spread = self.exact_spread.get_or_init(|| {
-            let shown = rows.into_par_iter().with_min_len(1 << 14).filter(|&row| self.is_shown(row));
+        // Not `get_or_init`, which would hold a lock during parallel work.
+        let spread = self.exact_spread.get().copied().unwrap_or_else(|| {
+            let shown = rows.into_par_iter().with_min_len(1 << 15).filter(|&row| self.is_shown(row));
             shown.map(|row| self.instances.spread_of(row)).reduce(Spread::default, Spread::union)
         });
+        self.exact_spread.set(spread).ok();
         Some(spread.bounds(model.reach()).transformed(&self.parent))
     }
 
@@ -215,10 +217,20 @@ impl Set {
     }
 
     /// The rows in spatial order, up to date. It is always `Some`.
-    pub(crate) fn arranged(&self) -> MutexGuard<'_, Option<Box<Arrangement>>> {
-        let mut arrangement = self.arrangement.lock().unwrap_or_else(PoisonError::into_inner);
-        arrangement.get_or_insert_with(|| Box::new(Arrangement::new(self, 1 << 30))).update(self);
-        arrangement
+    pub(crate) fn arranged(&self) -> RwLockReadGuard<'_, Option<Box<Arrangement>>> {
+        let read = || self.arrangement.read().unwrap_or_else(PoisonError::into_inner);
+        let is_current = |arrangement: &Option<Box<Arrangement>>| {
+            arrangement.as_ref().is_some_and(|arrangement| arrangement.is_current(self))
+        };
+        if !is_current(&read()) {
+            let mut arrangement = self.arrangement.write().unwrap_or_else(PoisonError::into_inner);
+            if !is_current(&arrangement) {
+                let arrangement =
+                    arrangement.get_or_insert_with(|| Box::new(Arrangement::new(self, 1 << 30)));
+                apart(|| drop(arrangement.update(self)));
+            }
+        }
+        read()
     }
 
     pub(crate) fn edit(&mut self) -> SetMut<'_> {
@@ -232,5 +244,18 @@ impl Set {
         if self.material.as_mut().is_some_and(|material| material.unmap(texture)) {
             self.revision = Revision::next();
         }
+    }
+}
+
+/// Runs parallel work while a lock is held. The caller's own pool will not do: its threads may all be waiting
+/// for that lock, and one that waits for parallel work picks up other tasks, which may want the lock too.
+fn apart(work: impl FnOnce() + Send) {
+    static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| ThreadPoolBuilder::new().build().ok());
+    match &*POOL {
+        Some(pool) if rayon::current_thread_index().is_some() => {
+            std::thread::scope(|scope| drop(scope.spawn(|| pool.install(work))))
+        }
+        Some(pool) => pool.install(work),
+        None => work(),
     }
 }

@@ -274,3 +274,20 @@ fn removing_and_adding_again_touches_only_those_instances() {
     assert!((50_000..=100_000).contains(&arrangement.update(scene.set(set).unwrap()).len()));
     assert_eq!(scene.set(set).unwrap().instances().len(), 150_000);
 }
+
+#[test]
+fn parallel_tasks_can_query_a_set_that_has_just_moved() {
+    use rayon::prelude::*;
+    let rng = &mut Rng::with_seed(4);
+    let (mut scene, set) = field();
+    let list = scene.place(scene.set(set).unwrap().model(), Instances::at(spots(rng, 40_000))).unwrap();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(8).build().unwrap();
+    for _ in 0..20 {
+        let places = spots(rng, 40_000);
+        scene.edit(list).unwrap().positions(&places).unwrap();
+        let finds_itself = |row: usize| {
+            scene.near(places[row].as_dvec3(), 0.0).unwrap().iter().any(|found| found.id.row() == row)
+        };
+        assert!(pool.install(|| (0..64).into_par_iter().all(finds_itself)));
+    }
+}

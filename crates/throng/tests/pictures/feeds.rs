@@ -345,3 +345,20 @@ fn a_wrong_feed_is_refused_and_the_old_one_stays() {
         assert_color(middle(&rig.live(&scene, &overhead(1.0), [4, 4])), GREEN);
     });
 }
+
+#[test]
+fn a_fields_live_shadows_forget_an_instance_that_was_far_away() {
+    let rng = &mut Rng::with_seed(5);
+    let rows: Vec<_> = (0..100).map(|_| tumbled(rng, 8.0)).collect();
+    on_each_tier(|rig| {
+        let [(mut list, a), (mut field, b)] = [(); 2].map(|()| stage());
+        [&mut list, &mut field].into_iter().for_each(|scene| scene.environment.sun = Some(Sun::default()));
+        list.place(a, &rows[..]).unwrap();
+        let set = field.add_field(b).unwrap();
+        let ids = field.insert_all(set, [&rows[..], &[Instance::at([20_000.0; 3]); 2]].concat()).unwrap();
+        rig.live(&field, &outside(), SIZE);
+        field.remove(ids[100]).unwrap();
+        field.edit_instances(ids[101]).unwrap().hidden(true);
+        assert_alike(&rig.live(&field, &outside(), SIZE), &rig.live(&list, &outside(), SIZE));
+    });
+}

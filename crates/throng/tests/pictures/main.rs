@@ -7,6 +7,7 @@ mod feeds;
 mod hosting;
 mod life;
 mod light;
+mod loading;
 mod order;
 mod picking;
 mod raster;

@@ -49,6 +49,13 @@ fn rows_past_the_count_are_neither_checked_sent_nor_drawn() {
             assert_eq!(count(&rig.live(&scene, &overhead(1.0), [64, 1]), |pixel| pixel[0] > 0), rows.min(64));
             assert_eq!(rig.stats().uploaded_bytes, sent * 12);
         }
+        // Appending hands in the whole column, and sends its new end.
+        let mut longer = line.clone();
+        longer[20..30].iter_mut().for_each(|at| at.x += 30.0);
+        scene.edit(set).unwrap().positions(&longer).unwrap().count(30).unwrap();
+        let picture = rig.live(&scene, &overhead(1.0), [64, 1]);
+        assert_eq!([19, 20, 55].map(|x| picture.pixels[x][0]), [255, 0, 255]);
+        assert_eq!(rig.stats().uploaded_bytes, 10 * 12);
     });
 }
 

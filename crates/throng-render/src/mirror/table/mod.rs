@@ -89,7 +89,9 @@ impl Segment {
     }
 
     fn address(&self, kind: ColumnKind) -> u32 {
-        [self.positions, self.rotations, self.sizes, self.scales, self.matrices, self.tints][kind as usize].x
+        [&self.positions, &self.rotations, &self.sizes, &self.scales, &self.matrices, &self.tints]
+            [kind as usize]
+            .x
     }
 
     fn column_mut(&mut self, kind: ColumnKind) -> &mut glam::UVec2 {

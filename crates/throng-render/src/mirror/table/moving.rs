@@ -57,13 +57,18 @@ impl Moving {
                 segments.push(Some(segment));
             }
         }
+        for (kind, column) in table.columns() {
+            let (revision, sent) = &mut self.sent[kind as usize];
+            if *revision != column.revision {
+                *sent = if *revision == column.unchanged.0 { column.unchanged.1.min(*sent) } else { 0 };
+                *revision = column.revision;
+            }
+        }
         for segment in segments.iter_mut().flatten() {
             let first = segment.layout.first_row as usize;
             segment.rows = rows.saturating_sub(first).min(self.most_rows);
             for (kind, column) in table.columns() {
-                let (revision, sent) = self.sent[kind as usize];
-                let [start, end] =
-                    [first.max(if revision == column.revision { sent } else { 0 }), first + segment.rows];
+                let [start, end] = [first.max(self.sent[kind as usize].1), first + segment.rows];
                 if start < end {
                     let word = segment.layout.address(kind) + ((start - first) * kind.width()) as u32;
                     segment.write(
@@ -74,11 +79,7 @@ impl Moving {
                 }
             }
         }
-        for (kind, column) in table.columns() {
-            let (revision, sent) = self.sent[kind as usize];
-            self.sent[kind as usize] =
-                (column.revision, if revision == column.revision { sent.max(rows) } else { rows });
-        }
+        self.sent.iter_mut().for_each(|(_, sent)| *sent = rows.max(*sent));
         Ok(is_new)
     }
 }

@@ -112,10 +112,13 @@ fn patch(
             .as_ref()
             .and_then(|stored| Some((stored.block.as_ref()?.page, &stored.layout)))
     };
+    let pages = stored.iter().flatten().filter_map(|stored| Some(stored.block.as_ref()?.page + 1));
+    patches.resize_with(pages.fold(patches.len(), usize::max), || Vec::with_capacity(4 * touches.len()));
     let mut add = |page: usize, address: u32, values: &[u32]| {
-        patches.resize_with(patches.len().max(page + 1), Vec::new);
-        patches[page]
-            .extend(values.iter().zip(address..).map(|(&value, address)| UVec2::new(address, value)));
+        values
+            .iter()
+            .zip(address..)
+            .for_each(|(&value, address)| patches[page].push(UVec2::new(address, value)));
     };
     for (touch, (page, layout)) in
         touches.iter().filter(|touch| touch.change.state).filter_map(|touch| Some((touch, layout(touch)?)))
@@ -129,11 +132,10 @@ fn patch(
         }
     }
     for (kind, column) in set.instances().columns() {
-        let written = || touches.iter().filter(move |touch| touch.change.columns.has(kind));
-        let cells =
-            cells_of(kind, &column.values, &written().map(|touch| touch.change.row).collect::<Vec<_>>());
-        for (touch, cell) in written().zip(cells.chunks_exact(kind.width())) {
+        let cells: &[u32] = cast_slice(&column.values);
+        for touch in touches.iter().filter(|touch| touch.change.columns.has(kind)) {
             if let Some((page, layout)) = layout(touch) {
+                let cell = &cells[touch.change.row as usize * kind.width()..][..kind.width()];
                 add(page, layout.address(kind) + touch.place * kind.width() as u32, cell);
             }
         }
@@ -194,5 +196,5 @@ fn cells_of(kind: ColumnKind, values: &[f32], rows: &[u32]) -> Vec<u32> {
 }
 
 fn gather<T: Send>(rows: &[u32], cell: impl Fn(u32) -> T + Sync) -> Vec<T> {
-    rows.par_iter().with_min_len(1 << 13).map(|&row| cell(row)).collect()
+    rows.par_iter().with_min_len(1 << 12).map(|&row| cell(row)).collect()
 }
