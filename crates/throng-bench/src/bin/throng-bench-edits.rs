@@ -1,6 +1,6 @@
 //! Times the CPU's work for changes to a scene. `docs/performance.md` has the method.
 
-use std::{collections::VecDeque, time::Instant};
+use std::{collections::VecDeque, hint::black_box, time::Instant};
 
 use clap::Parser;
 use fastrand::Rng;
@@ -57,9 +57,10 @@ impl Bench {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         self.renderer.render(&mut encoder, scene, &camera, &mut self.view, &self.target)?;
         let render = milliseconds(start);
-        let submission = self.gpu.queue.submit([encoder.finish()]);
+        self.gpu.queue.submit([encoder.finish()]);
         let submit = milliseconds(start) - render;
-        self.gpu.wait_for(submission)?;
+        // A program's loop keeps its core busy. One that slept here would time the waking too.
+        while self.gpu.device.poll(wgpu::PollType::Poll).is_ok_and(|status| !status.is_queue_empty()) {}
         Ok([render, submit])
     }
 
@@ -184,6 +185,28 @@ impl Bench {
         self.repeat(&name("tints"), &mut scene, |rng| chosen(rng, &|rng, _| Vec3::splat(rng.f32())), tints)
     }
 
+    /// What this machine's memory allows, for comparison.
+    fn floors(&mut self, count: usize) -> Result<(), Error> {
+        let (mut scene, _) = field()?;
+        let [mut first, mut second] = [(); 2].map(|()| vec![0u8; 744_000]);
+        self.repeat(
+            "floor: copying 744 KB twice",
+            &mut scene,
+            |rng| (vec![rng.u8(..); 744_000], rows(rng, 12_400)),
+            |_, (bytes, _)| {
+                first.copy_from_slice(bytes);
+                black_box(&mut second).copy_from_slice(&first);
+                Ok(())
+            },
+        )?;
+        let words = vec![1u64; count];
+        let places = |rng: &mut Rng| (0..10_000).map(|_| rng.usize(..count)).collect::<Vec<_>>();
+        self.repeat("floor: 10,000 scattered reads", &mut scene, places, |_, places| {
+            black_box(places.iter().map(|&at| words[at]).sum::<u64>());
+            Ok(())
+        })
+    }
+
     fn tiles(&mut self) -> Result<(), Error> {
         let (mut scene, empty) = field()?;
         let (model, mut tiles) = (scene.set(empty)?.model(), VecDeque::new());
@@ -204,6 +227,7 @@ fn main() -> Result<(), Error> {
         (Renderer::new(&gpu.device, &gpu.queue, Settings::default())?, gpu.target([64, 64])?);
     let mut bench = Bench { gpu, renderer, target, view: View::new(), rng: Rng::with_seed(1), frames };
     bench.lists()?;
+    bench.floors((1e7 * scale).max(1.0) as usize)?;
     bench.tiles()?;
     bench.inserts((1e6 * scale) as usize)?;
     bench.edits(10_000)?;

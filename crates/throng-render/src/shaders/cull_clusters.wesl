@@ -20,7 +20,8 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     let marks = stage.cluster_marks + group_number(id);
     buckets::reset_group(thread);
     if thread == 0u {
-        group_work = vec4u(atomicLoad(&counters[host::TASKS]), atomicLoad(&counters[host::DRAWN_AT + host::TASKS]), 0u, 0u);
+        group_work =
+            vec4u(atomicLoad(&counters[host::TASKS]), atomicLoad(&counters[host::DRAWN_AT + host::TASKS]), 0u, 0u);
         if first < group_work.y {
             group_work = vec4u(group_work.xy, buckets::read_marks(marks));
         }

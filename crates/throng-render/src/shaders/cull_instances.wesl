@@ -83,7 +83,8 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     var record = host::Record();
     var box = Box();
     var sight = Sight();
-    if row >= span.first_row && row < min(span.end_row, rows::fed_rows(segment)) && buckets::is_marked(chunk.rows, thread) {
+    let is_in_span = row >= span.first_row && row < min(span.end_row, rows::fed_rows(segment));
+    if is_in_span && buckets::is_marked(chunk.rows, thread) {
         record = rows::read_placement(span, segment, row);
         box = box_of(record, batch.center, batch.half);
         if rows::is_drawable(record) {

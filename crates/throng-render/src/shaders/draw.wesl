@@ -43,7 +43,8 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) copy: u32)
     }
     let record = records[entry.record];
     let at = vertices::vertices_of(entry, record, cluster, triangle)[index % 3u];
-    corner.position = snapped(vertices::raster_position(entry, record, at), frame.lenses[vertices::views_of(entry)].size);
+    corner.position =
+        snapped(vertices::raster_position(entry, record, at), frame.lenses[vertices::views_of(entry)].size);
     corner.id = triangle_id(slot, triangle);
     @if(CUTOUTS) {
         corner.part = entry.part;

@@ -22,7 +22,8 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         let entry = lists[slot_of(id)];
         let record = records[entry.record];
         let surface = resolve(id, pixel);
-        textureStore(identities_out, texel, vec4u(load_segment(record.segment).rank, record.row, record.turn, load_part(entry.part).number));
+        let rank = load_segment(record.segment).rank;
+        textureStore(identities_out, texel, vec4u(rank, record.row, record.turn, load_part(entry.part).number));
         textureStore(facings_out, texel, vec4f(surface.normal, dot(surface.position, frame.forward)));
     } else if stage.is_first != 0u {
         textureStore(identities_out, texel, vec4u());

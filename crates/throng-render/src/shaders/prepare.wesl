@@ -45,6 +45,7 @@ fn main(@builtin(local_invocation_index) bucket: u32) {
     commands_out.draws[bucket] = vec4u(3u * min(slots, DRAW_TRIANGLES), copies, bucket * 3u * DRAW_TRIANGLES, 0u);
     if bucket == 0u {
         let groups = first_group + groups_of[0];
-        commands_out.dispatch = vec4u(min(groups, GROUPS_ACROSS), (groups + GROUPS_ACROSS - 1u) / GROUPS_ACROSS, 1u, 0u);
+        commands_out.dispatch =
+            vec4u(min(groups, GROUPS_ACROSS), (groups + GROUPS_ACROSS - 1u) / GROUPS_ACROSS, 1u, 0u);
     }
 }

@@ -111,8 +111,8 @@ fn fill_small(edges: Edges) {
 }
 
 fn fill_large(edges: Edges) {
-    // Lanes form a tile, as wide as suits the mean length of a row.
-    let mean_row = u32(edges.area / (f32(2 * PIXEL * PIXEL) * f32(edges.count.y)));
+    // Lanes form a tile, as wide as suits the mean length of a row. The area counts what is off the screen too.
+    let mean_row = u32(min(edges.area / (f32(2 * PIXEL * PIXEL) * f32(edges.count.y)), f32(edges.count.x)));
     let rows_log2 = min(job.lanes_log2 - min(ceil_log2(mean_row / 8u), job.lanes_log2), ceil_log2(edges.count.y));
     let columns_log2 = job.lanes_log2 - rows_log2;
     let column = job.lane & ((1u << columns_log2) - 1u);
@@ -206,7 +206,9 @@ fn find_job(group: u32, thread: u32) -> bool {
     job.id = triangle_id(slot, triangle);
     job.two_sided = has(flags, select(3u << host::SHADOW_KIND_SHIFT, host::DOUBLE_SIDED, job.view == CAMERA));
     job.corners = mat3x4f(
-        raster_position(entry, record, at.x), raster_position(entry, record, at.y), raster_position(entry, record, at.z),
+        raster_position(entry, record, at.x),
+        raster_position(entry, record, at.y),
+        raster_position(entry, record, at.z),
     );
     job.cutout = host::NONE;
     @if(CUTOUTS) {
@@ -214,7 +216,9 @@ fn find_job(group: u32, thread: u32) -> bool {
             job.cutout = entry.part;
             job.uvs = mat3x4f(vertex_uvs(cluster, at.x), vertex_uvs(cluster, at.y), vertex_uvs(cluster, at.z));
             job.alphas = vec3f(
-                vertex_extras(cluster, at.x).color.a, vertex_extras(cluster, at.y).color.a, vertex_extras(cluster, at.z).color.a,
+                vertex_extras(cluster, at.x).color.a,
+                vertex_extras(cluster, at.y).color.a,
+                vertex_extras(cluster, at.z).color.a,
             );
         }
     }
@@ -228,7 +232,8 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     }
     let size = frame.lenses[job.view].size;
     var corners = job.corners;
-    let is_clipped = needs_clipping(corners[0], size) || needs_clipping(corners[1], size) || needs_clipping(corners[2], size);
+    let is_clipped =
+        needs_clipping(corners[0], size) || needs_clipping(corners[1], size) || needs_clipping(corners[2], size);
     var count = 3u;
     if is_clipped {
         count = clip_triangle(corners, size);

@@ -32,5 +32,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let surface = resolve(id, pixel);
     let radiance = radiance_of(surface) * frame.exposure;
     let clearness = 1.0 - saturate((min(length(surface.position), 1e18) - frame.fog_start) * frame.fog_per_metre);
-    textureStore(radiance_out, pixel, vec4f(select(vec3f(), min(radiance, vec3f(65000.0)), radiance > vec3f()), clearness));
+    textureStore(
+        radiance_out, pixel, vec4f(select(vec3f(), min(radiance, vec3f(65000.0)), radiance > vec3f()), clearness),
+    );
 }

@@ -131,7 +131,8 @@ fn patch(
             add(page, layout.turns + place, &[turn_of(set, row)]);
         }
     }
-    for (kind, column) in set.instances().columns() {
+    let written = touches.iter().fold(Kinds::default(), |written, touch| written | touch.change.columns);
+    for (kind, column) in set.instances().columns().filter(|&(kind, _)| written.has(kind)) {
         let cells: &[u32] = cast_slice(&column.values);
         for touch in touches.iter().filter(|touch| touch.change.columns.has(kind)) {
             if let Some((page, layout)) = layout(touch) {

@@ -41,9 +41,11 @@ fn ambient(surface: Surface) -> vec3f {
     let away = 1.0 - saturate(abs(dot(surface.normal, surface.to_eye)));
     let grazing = away * away * away * away * away * (1.0 - surface.roughness);
     let spread = surface.roughness * surface.roughness;
-    let mirrored = surroundings(mix(reflect(-surface.to_eye, surface.normal), surface.normal, spread), mix(0.15, 1.0, surface.roughness));
+    let bounce = mix(reflect(-surface.to_eye, surface.normal), surface.normal, spread);
+    let mirrored = mix(head_on_reflectance(surface), vec3f(1.0), grazing);
     let scattered = surface.color * ((1.0 - surface.metallic) * (1.0 - mix(DIELECTRIC_REFLECTANCE, 1.0, grazing)));
-    return scattered * surroundings(surface.normal, 1.0) + mix(head_on_reflectance(surface), vec3f(1.0), grazing) * mirrored;
+    return scattered * surroundings(surface.normal, 1.0)
+        + mirrored * surroundings(bounce, mix(0.15, 1.0, surface.roughness));
 }
 
 fn radiance_of(surface: Surface) -> vec3f {

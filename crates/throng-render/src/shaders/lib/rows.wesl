@@ -30,7 +30,9 @@ fn place(span: Span, segment: Segment, axes: mat3x3f, origin: vec3f) -> Record {
     let world_from_set = mat3x3f(segment.axis_x, segment.axis_y, segment.axis_z);
     let rows = transpose(world_from_set * axes);
     let at = (world_from_set * origin + span.offset) + span.offset_low;
-    return Record(vec4f(rows[0], at.x), vec4f(rows[1], at.y), vec4f(rows[2], at.z), span.segment, 0u, 0u, 0u, 0u, 0u, vec2u());
+    return Record(
+        vec4f(rows[0], at.x), vec4f(rows[1], at.y), vec4f(rows[2], at.z), span.segment, 0u, 0u, 0u, 0u, 0u, vec2u(),
+    );
 }
 
 fn identity() -> mat3x3f {

@@ -38,7 +38,10 @@ fn cascade_light(cascade: u32, position: vec3f, rounded: vec3f, face: vec3f) -> 
     for (var y = 0u; y < 4u; y++) {
         let row = corner + vec2u(0u, y);
         let casters = vec4f(
-            caster_depth(row), caster_depth(row + vec2u(1u, 0u)), caster_depth(row + vec2u(2u, 0u)), caster_depth(row + vec2u(3u, 0u)),
+            caster_depth(row),
+            caster_depth(row + vec2u(1u, 0u)),
+            caster_depth(row + vec2u(2u, 0u)),
+            caster_depth(row + vec2u(3u, 0u)),
         );
         let receiver = max(clip.z, 0.0) + max(rise_across + (f32(y) - 1.0 - part.y) * rise.y, vec4f());
         let weight = select(select(1.0, part.y, y == 3u), 1.0 - part.y, y == 0u);

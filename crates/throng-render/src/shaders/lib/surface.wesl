@@ -28,7 +28,8 @@ struct Surface {
 
 /// Turns three vertices' directions and blends them as if the mesh itself had been transformed.
 fn blend_directions(turn: mat3x3f, a: vec3f, b: vec3f, c: vec3f, weights: vec3f) -> vec3f {
-    return mat3x3f(normalize_or(turn * a, vec3f()), normalize_or(turn * b, vec3f()), normalize_or(turn * c, vec3f())) * weights;
+    let none = vec3f();
+    return mat3x3f(normalize_or(turn * a, none), normalize_or(turn * b, none), normalize_or(turn * c, none)) * weights;
 }
 
 /// For meshes without tangents: the direction in which the map's u grows, and the handedness.
@@ -64,7 +65,8 @@ fn resolve(id: u32, pixel: vec2u) -> Surface {
     surface.to_eye = normalize_or(-surface.position * frame.lenses[CAMERA].perspective, -frame.forward);
     let axes = vertices::axes_of(record);
     let handedness = select(1.0, -1.0, vertices::is_mirrored(record));
-    let edges = axes * mat2x3f(model_position(at.y) - model_position(at.x), model_position(at.z) - model_position(at.x));
+    let edges =
+        axes * mat2x3f(model_position(at.y) - model_position(at.x), model_position(at.z) - model_position(at.x));
     surface.face = normalize_or(cross(edges[0], edges[1]), surface.to_eye);
     let turn = cofactors(axes) * handedness;
     let blended = blend_directions(turn, vertex_normal(at.x), vertex_normal(at.y), vertex_normal(at.z), weights.at);
@@ -89,7 +91,8 @@ fn resolve(id: u32, pixel: vec2u) -> Surface {
         if (part.flags >> host::MAPS_SHIFT) != 0u {
             let corner_uvs = mat3x4f(vertex_uvs(cluster, at.x), vertex_uvs(cluster, at.y), vertex_uvs(cluster, at.z));
             let blur = frame.texture_blur;
-            let uvs = Uvs(corner_uvs * weights.at, corner_uvs * weights.across * blur, corner_uvs * weights.down * blur);
+            let uvs =
+                Uvs(corner_uvs * weights.at, corner_uvs * weights.across * blur, corner_uvs * weights.down * blur);
             surface.color *= sample_map(part, host::BASE_COLOR_MAP, uvs).rgb;
             let finish = sample_map(part, host::METALLIC_ROUGHNESS_MAP, uvs);
             surface.roughness *= finish.g;

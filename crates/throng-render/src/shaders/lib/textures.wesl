@@ -35,7 +35,8 @@ fn sample_level(map: Map, uv: vec2f, number: u32, blocky: bool) -> vec4f {
     let size = vec2f(f32(level.width), f32(level.height));
     let wrap = (vec2u(map.flags) >> vec2u(0u, 2u)) & vec2u(3u);
     let folded = select(uv, 1.0 - abs(1.0 - 2.0 * fract(uv * 0.5)), wrap == vec2u(host::WRAP_MIRROR));
-    var texel = select(clamp(folded * size, vec2f(0.5), size - 0.5), fract(uv) * size, wrap == vec2u(host::WRAP_REPEAT));
+    var texel =
+        select(clamp(folded * size, vec2f(0.5), size - 0.5), fract(uv) * size, wrap == vec2u(host::WRAP_REPEAT));
     // Rounding to the hardware's steps makes the result the same wherever the rectangle lies.
     texel = select(round(texel * 256.0) / 256.0, floor(texel) + 0.5, blocky);
     let at = vec2f(vec2u(level.corner & 0xffffu, level.corner >> 16u)) + clamp(texel, vec2f(), size);

@@ -93,7 +93,8 @@ fn to_clip(view: u32, p: vec3f) -> vec4f {
 /// so that surfaces at equal depth have the same winner in every frame.
 fn raster_position(entry: Entry, record: Record, vertex: u32) -> vec4f {
     let clip = to_clip(views_of(entry), world_position(record, vertex));
-    return vec4f(clip.xy, clip.z * fma(f32((entry.info >> 16u) & 31u), -frame.lenses[views_of(entry)].nudge, 1.0), clip.w);
+    let steps = f32((entry.info >> 16u) & 31u);
+    return vec4f(clip.xy, clip.z * fma(steps, -frame.lenses[views_of(entry)].nudge, 1.0), clip.w);
 }
 
 /// Whole subpixels from the top left corner. Both rasterisers round this way, so they meet without cracks.
