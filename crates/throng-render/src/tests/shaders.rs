@@ -87,7 +87,6 @@ fn every_variant_is_valid_and_within_the_default_limits() {
             count(|ty| matches!(ty, BindingType::Buffer { ty: BufferBindingType::Storage { .. }, .. }));
         let textures = count(|ty| matches!(ty, BindingType::Texture { .. }));
         let images = count(|ty| matches!(ty, BindingType::StorageTexture { .. }));
-        println!("{} {}: {buffers} {textures} {images}", program.shader, program.entry);
         assert!(buffers <= limits.max_storage_buffers_per_shader_stage, "{program:?}");
         assert!(textures <= limits.max_sampled_textures_per_shader_stage, "{program:?}");
         assert!(images <= limits.max_storage_textures_per_shader_stage, "{program:?}");
