@@ -162,8 +162,7 @@ impl Writer<'_> {
 
     fn part(&mut self, material: &Material, hull: Hull) -> Part {
         // An unlit room is a sky, which must let the sun in.
-        let shades_with_backs =
-            hull == Hull::Open || (hull == Hull::Room && (!material.unlit || material.double_sided));
+        let shades_with_backs = hull == Hull::Open || (hull == Hull::Room && !material.unlit);
         let cutoff = if let AlphaMode::Cutout(cutoff) = material.alpha_mode { Some(cutoff) } else { None };
         let kind = |is_two_sided| match (cutoff, is_two_sided) {
             (Some(_), _) => CUTOUT_KIND,

@@ -139,7 +139,9 @@ fn shadows_stay_put_while_the_camera_slides() {
 fn a_room_keeps_the_sun_out_and_a_sky_lets_it_in() {
     let mut inward = Mesh::cube().data().clone();
     inward.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
-    for (material, is_dark) in [(Material::default(), true), (unlit(), false)] {
+    for (material, is_dark) in
+        [(Material::default(), true), (unlit(), false), (Material { double_sided: true, ..unlit() }, false)]
+    {
         let (mut scene, _) = yard(Shadows::Everywhere);
         add(&mut scene, Mesh::new(inward.clone()).unwrap(), material, Instance::default().size(30.0));
         on_each_tier(|rig| assert_eq!(is_shaded(&rig.live(&scene, &close_above(), SIZE)), is_dark));
