@@ -95,7 +95,7 @@ pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'sta
 impl Settings {
     /// The same settings with every choice made, and every size within the device's limits.
     pub(crate) fn on(self, device: &wgpu::Device) -> Result<Self, RenderError> {
-        require_limits(&device.limits())?;
+        require_limits(device)?;
         let missing = Tier::FAST_FEATURES - device.features();
         let tier = self.tier.unwrap_or(if missing.is_empty() { Tier::Fast } else { Tier::Portable });
         let limit = gpu::binding_limit(device);
@@ -133,15 +133,13 @@ impl Settings {
     }
 }
 
-fn require_limits(limits: &wgpu::Limits) -> Result<(), RenderError> {
+fn require_limits(device: &wgpu::Device) -> Result<(), RenderError> {
+    let limits = device.limits();
     let needs = [
         ("8 storage buffers a stage", limits.max_storage_buffers_per_shader_stage >= 8),
         ("3 storage textures a stage", limits.max_storage_textures_per_shader_stage >= 3),
         ("64 threads a workgroup", limits.max_compute_invocations_per_workgroup >= 64),
-        (
-            "storage buffers of 1 MiB",
-            limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) >= 1 << 20,
-        ),
+        ("storage buffers of 1 MiB", gpu::binding_limit(device) >= 1 << 20),
     ];
     let lacks: Vec<_> = needs.iter().filter(|(_, is_met)| !is_met).map(|(need, _)| *need).collect();
     if lacks.is_empty() {

@@ -1,6 +1,6 @@
 //! The sun's shadow maps, and how a host shares them.
 
-use glam::{DMat4, DVec3};
+use glam::{DMat4, DVec3, UVec2};
 use throng_scene::Revision;
 use wgpu::{BufferUsages, TextureUsages};
 
@@ -58,9 +58,8 @@ impl ShadowMaps {
                 BufferUsages::STORAGE | BufferUsages::COPY_DST,
             )
         };
-        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
         let texture = || {
-            gpu::texture(device, label, [side, side, 1], DEPTH_FORMAT, usage).create_view(&Default::default())
+            gpu::image(device, label, UVec2::splat(side), 1, DEPTH_FORMAT, TextureUsages::RENDER_ATTACHMENT)
         };
         Self {
             buffer: rasterisers.contains(Flags::COMPUTE).then(buffer),

@@ -36,19 +36,6 @@ pub struct Surfaces {
 
 const STORAGE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_DST);
 
-fn image(
-    device: &wgpu::Device,
-    label: &str,
-    size: UVec2,
-    layers: u32,
-    format: TextureFormat,
-    usage: TextureUsages,
-) -> wgpu::TextureView {
-    let texture =
-        gpu::texture(device, label, [size.x, size.y, layers], format, usage | TextureUsages::TEXTURE_BINDING);
-    texture.create_view(&Default::default())
-}
-
 fn per_pixel(
     device: &wgpu::Device,
     label: &str,
@@ -65,7 +52,7 @@ fn per_pixel(
 impl Surfaces {
     pub fn new(device: &wgpu::Device, identity: Identity, size: UVec2) -> Result<Self, RenderError> {
         let attachment =
-            |label, format| image(device, label, size, 1, format, TextureUsages::RENDER_ATTACHMENT);
+            |label, format| gpu::image(device, label, size, 1, format, TextureUsages::RENDER_ATTACHMENT);
         Ok(Self {
             identity,
             size,
@@ -79,7 +66,7 @@ impl Surfaces {
                 .1
                 .contains(Flags::HARDWARE)
                 .then(|| [attachment("ids", ID_FORMAT), attachment("depths", DEPTH_FORMAT)]),
-            radiance: image(
+            radiance: gpu::image(
                 device,
                 "radiance",
                 size,
@@ -115,7 +102,7 @@ impl Surfaces {
         sample: u32,
     ) -> Result<(), RenderError> {
         let storage = |label, layers, format| {
-            image(device, label, self.size, layers, format, TextureUsages::STORAGE_BINDING)
+            gpu::image(device, label, self.size, layers, format, TextureUsages::STORAGE_BINDING)
         };
         if !flags.contains(Flags::EXPORT) {
             (self.winners, self.keys, self.sums) = (None, None, None);

@@ -12,7 +12,7 @@ use crate::{
     field::{Change, Field},
     huge,
     spatial::kd_order,
-    table::{CHUNK_ROWS, ColumnKind, Spread, VACANT},
+    table::{CHUNK_ROWS, Placement, Spread, VACANT},
 };
 
 /// Bounds the rows that one update of a field sorts beyond those that changed.
@@ -107,9 +107,9 @@ pub struct Arrangement {
     segments: Vec<Option<Segment>>,
     /// For each row of a field: its segment's number × `most_rows` + its place, or `VACANT`.
     addresses: Vec<u32>,
-    /// A field's cursor, or the revisions and the length of a list.
+    /// A field's cursor, or a list's placement.
     cursor: Option<u64>,
-    placement: Option<([Option<Revision>; ColumnKind::ALL.len()], usize)>,
+    placement: Option<Placement>,
 }
 
 impl Arrangement {
@@ -128,7 +128,7 @@ impl Arrangement {
     pub(crate) fn is_current(&self, set: &Set) -> bool {
         match set.field() {
             Some(field) => self.cursor == Some(field.cursor()),
-            None => self.placement == Some((set.instances().placement_revisions(), set.len())),
+            None => self.placement == Some(set.instances().placement()),
         }
     }
 
@@ -136,8 +136,8 @@ impl Arrangement {
     pub fn update(&mut self, set: &Set) -> Vec<Touch> {
         let table = set.instances();
         let Some(field) = set.field() else {
-            let placement = Some((table.placement_revisions(), table.len()));
-            if std::mem::replace(&mut self.placement, placement) != placement {
+            if !self.is_current(set) {
+                self.placement = Some(table.placement());
                 self.segments.clear();
                 self.add(&table.kd_order(), table, true, 0.0);
             }

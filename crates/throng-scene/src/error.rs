@@ -58,6 +58,11 @@ pub(crate) fn require(holds: bool, what: &'static str, rule: &'static str) -> Re
     if holds { Ok(()) } else { Err(SceneError::OutOfRange { what, rule }) }
 }
 
+#[inline]
+pub(crate) fn require_rows(rows: usize, what: &'static str) -> Result<(), SceneError> {
+    require(rows <= i32::MAX as usize, what, "below 2³¹")
+}
+
 pub(crate) fn require_color(color: glam::Vec3, what: &'static str) -> Result<(), SceneError> {
     require(color.is_finite() && color.min_element() >= 0.0, what, "finite and not negative")
 }

@@ -64,6 +64,15 @@ impl ColumnKind {
     }
 }
 
+/// Stays equal for as long as a list's rows stay where they are: the revisions of the columns that place them,
+/// and their number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Placement {
+    pub(crate) revisions: [Option<Revision>; ColumnKind::ALL.len()],
+    /// The rows that count.
+    pub rows: usize,
+}
+
 /// Some kinds of column.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Kinds(u8);

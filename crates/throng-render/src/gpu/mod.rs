@@ -39,6 +39,19 @@ pub fn texture(
     })
 }
 
+/// The view of a new [`texture`] that shaders can read as well.
+pub fn image(
+    device: &wgpu::Device,
+    label: &str,
+    size: glam::UVec2,
+    layers: u32,
+    format: wgpu::TextureFormat,
+    usage: wgpu::TextureUsages,
+) -> wgpu::TextureView {
+    let usage = usage | wgpu::TextureUsages::TEXTURE_BINDING;
+    texture(device, label, [size.x, size.y, layers], format, usage).create_view(&Default::default())
+}
+
 /// The memory that some buffers and textures take.
 pub fn bytes_of<'a>(
     buffers: impl IntoIterator<Item = &'a wgpu::Buffer>,

@@ -31,20 +31,16 @@ pub fn prepare(model: &Model) {
 pub struct Mirror {
     pub store: Store,
     scenes: Vec<StoredScene>,
-    frame: u64,
 }
 
 impl Mirror {
     pub fn new(device: &wgpu::Device, page_bytes: u64) -> Self {
-        Self { store: Store::new(device, page_bytes), scenes: Vec::new(), frame: 0 }
+        Self { store: Store::new(device, page_bytes), scenes: Vec::new() }
     }
 
-    /// Starts a new frame, and frees what has been in none of the last `kept` ones.
-    pub fn advance(&mut self, kept: u32) {
-        self.frame += 1;
-        self.scenes
-            .iter_mut()
-            .for_each(|stored| stored.reclaim(self.frame.saturating_sub(kept.max(1).into())));
+    /// Frees the sets that were last drawn before a frame.
+    pub fn reclaim(&mut self, before: u64) {
+        self.scenes.iter_mut().for_each(|stored| stored.reclaim(before));
     }
 
     /// Makes the next update of a scene look at every set.
@@ -59,6 +55,7 @@ impl Mirror {
         scene: &'a Scene,
         layers: u32,
         feeds: &Feeds,
+        frame: u64,
     ) -> Result<(&mut Store, &StoredScene, Pending<'a>), RenderError> {
         let token = scene.token();
         self.scenes.retain(|stored| stored.token == token || (stored.token.is_alive() && !stored.is_empty()));
@@ -68,7 +65,7 @@ impl Mirror {
         }
         let (stored, mut pending) = (&mut self.scenes[at], Pending::default());
         stored.update(scene, layers, feeds, &mut self.store, &mut pending)?;
-        stored.keep(layers, self.frame);
+        stored.keep(layers, frame);
         Ok((&mut self.store, stored, pending))
     }
 }

@@ -13,7 +13,6 @@ use crate::{
     gpu::{
         pool::{Block, padded},
         shaders::Flags,
-        wgsl::quads,
     },
     layout::*,
 };
@@ -128,7 +127,7 @@ impl Writer<'_> {
         let mut tasks = Vec::new();
         for &(piece, part, flags) in uses {
             tasks.extend((0..piece.clusters).step_by(TASK_CLUSTERS as usize).map(|first| Task {
-                cluster: piece.block.address() + first * quads::<Cluster>(),
+                cluster: piece.block.address() + first * CLUSTER_QUADS,
                 count: TASK_CLUSTERS.min(piece.clusters - first),
                 part,
                 ordinal: ordinal + stored.clusters + first,

@@ -39,10 +39,10 @@ pub fn cull(script: &mut Script, job: Job, round: &Round, stage: &Stage) {
     script.stage(stage);
     let work = (round.cluster_groups() > 0).then(|| Work::folded(round.cluster_groups()));
     job.dispatch_if(script, "cull clusters", CLUSTERS, work);
-    prepare(script, stage);
+    prepare(script);
 }
 
-pub fn prepare(script: &mut Script, stage: &Stage) {
-    script.stage(stage);
+/// Works on the stage that was last set.
+pub fn prepare(script: &mut Script) {
     script.dispatch("prepare", PREPARE, Work::folded(1));
 }

@@ -92,7 +92,8 @@ pub fn frame(script: &mut Script, job: Job, patches: &Patches, rounds: &[Round],
         if job.flags.contains(Flags::EXPORT) {
             let ties = Stage { ties: 1, ..early };
             job.surfaces.clear_winners(script);
-            cull::prepare(script, &ties);
+            script.stage(&ties);
+            cull::prepare(script);
             raster::raster(script, job, &ties);
             draw::camera(script, job, round, &ties);
         }

@@ -87,12 +87,8 @@ impl Probe {
         self.textures
             .take_if(|[view, _]| UVec2::new(view.texture().width(), view.texture().height()) != size);
         if end != corner {
-            let usage =
-                TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC;
-            let texture = |format| {
-                gpu::texture(device, "outputs", [size.x, size.y, 1], format, usage)
-                    .create_view(&Default::default())
-            };
+            let usage = TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
+            let texture = |format| gpu::image(device, "outputs", size, 1, format, usage);
             let [identities, facings] = self
                 .textures
                 .get_or_insert_with(|| [TextureFormat::Rgba32Uint, TextureFormat::Rgba32Float].map(texture));

@@ -156,7 +156,7 @@ impl Renderer {
         }
         if !shot.is_later_sample() && view.drawn_in.is_none_or(|frame| frame == self.frame) {
             self.frame += 1;
-            self.mirror.advance(self.settings.kept_frames);
+            self.mirror.reclaim(self.frame.saturating_sub(self.settings.kept_frames.max(1).into()));
         }
         view.drawn_in = Some(self.frame);
         if target.casters.is_some() {

@@ -34,7 +34,7 @@ impl Renderer {
         let mut script = Script::default();
 
         // Bring the mirror up to date.
-        let (store, stored, pending) = self.mirror.update(shot.scene, layers, &self.feeds)?;
+        let (store, stored, pending) = self.mirror.update(shot.scene, layers, &self.feeds, self.frame)?;
         let patches = store.commit(device, encoder, uploader, pending);
         let patch_bytes: Vec<&[u8]> = patches.iter().map(|patches| cast_slice(patches)).collect();
         scratch.patches.fill(device, encoder, uploader, &mut script, &patch_bytes)?;

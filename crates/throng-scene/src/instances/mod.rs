@@ -8,10 +8,10 @@ use rayon::prelude::*;
 
 use crate::{
     Instance, Revision, SceneError,
-    error::require,
+    error::require_rows,
     instance::from_euler,
     survey::{BATCH, survey, survey_matrices},
-    table::{Column, ColumnKind, Kinds, Spread},
+    table::{Column, ColumnKind, Kinds, Placement, Spread},
 };
 
 mod sealed {
@@ -172,9 +172,11 @@ impl Instances {
         self.columns().map(|(kind, _)| kind).collect()
     }
 
-    /// The revision of each column that has a say in where instances are.
-    pub fn placement_revisions(&self) -> [Option<Revision>; ColumnKind::ALL.len()] {
-        ColumnKind::ALL.map(|kind| Some(self.column(kind).filter(|_| kind.places())?.revision))
+    /// Changes when a list's rows may have moved.
+    pub fn placement(&self) -> Placement {
+        let revisions =
+            ColumnKind::ALL.map(|kind| Some(self.column(kind).filter(|_| kind.places())?.revision));
+        Placement { revisions, rows: self.len() }
     }
 
     /// Where all rows of a checked table are.
@@ -197,7 +199,7 @@ impl Instances {
 
     /// Like [`checked`](Self::checked), but a column that equals `old`'s keeps its revision.
     pub(crate) fn checked_after(mut self, old: &Self) -> Result<Self, SceneError> {
-        require(self.len() <= i32::MAX as usize, "a set's instance count", "below 2³¹")?;
+        require_rows(self.len(), "a set's instance count")?;
         for kind in ColumnKind::ALL {
             let Some(Column { values, .. }) = self.column(kind) else { continue };
             let spread = self.check(kind, values, self.len())?;
@@ -259,7 +261,7 @@ impl Instances {
 
     /// Changes the count of a checked table, and checks the rows that then count.
     pub(crate) fn recount(&mut self, rows: usize) -> Result<(), SceneError> {
-        require(rows <= i32::MAX as usize, "a set's instance count", "below 2³¹")?;
+        require_rows(rows, "a set's instance count")?;
         if self.count != Some(rows) {
             let spreads =
                 self.columns().map(|(kind, column)| survey(kind, first_rows(kind, &column.values, rows)?));

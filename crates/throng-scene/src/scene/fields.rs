@@ -7,7 +7,7 @@ use bytemuck::cast_slice;
 use super::Scene;
 use crate::{
     Instance, InstanceId, Instances, Matrix, ModelId, Quaternion, Revision, SceneError, Set, SetId, Vector,
-    error::require,
+    error::require_rows,
     field::Field,
     huge,
     instances::affine_parts,
@@ -108,7 +108,7 @@ impl Scene {
     ) -> Result<(&mut Instances, &mut Field), SceneError> {
         let found = self.sets.get_mut(set.0.key).filter(|_| set.0.scene == *self.number);
         let (table, field) = found.ok_or(SceneError::Stale("set"))?.field_mut()?;
-        require(field.len() + more <= i32::MAX as usize, "a set's instance count", "below 2³¹")?;
+        require_rows(field.len() + more, "a set's instance count")?;
         self.revision = Revision::next();
         Ok((table, field))
     }

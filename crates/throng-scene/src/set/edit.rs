@@ -4,7 +4,7 @@ use glam::{DAffine3, DVec3, Vec3};
 use super::{Feed, FeedKind, Set};
 use crate::{
     Bounds, Instances, Material, Matrix, Quaternion, Revision, SceneError, Vector,
-    error::{require, require_color},
+    error::{require, require_color, require_rows},
     table::ColumnKind,
 };
 
@@ -34,7 +34,7 @@ impl SetMut<'_> {
     /// Keeps room on the GPU for this many rows, so that the count can change without rows being sent again.
     pub fn reserve(self, capacity: usize) -> Result<Self, SceneError> {
         self.require_list()?;
-        require(capacity <= i32::MAX as usize, "a list's capacity", "below 2³¹")?;
+        require_rows(capacity, "a list's capacity")?;
         Ok(self.change(|set| set.feed = Feed::List { capacity }))
     }
 

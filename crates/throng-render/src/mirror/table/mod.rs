@@ -9,8 +9,8 @@ use bytemuck::Zeroable;
 use moving::Moving;
 use sorted::Sorted;
 use throng_scene::{
-    FeedKind, Revision, Set,
-    table::{self, ColumnKind, Kinds},
+    FeedKind, Set,
+    table::{self, ColumnKind, Kinds, Placement},
 };
 
 use super::store::{Pending, Store};
@@ -119,7 +119,7 @@ pub struct StoredTable {
     pub segments: Vec<Option<StoredSegment>>,
     form: Form,
     /// A list's placement when it was last seen, for how many frames it has stayed so, and how many it must.
-    placement: Option<([Option<Revision>; ColumnKind::ALL.len()], usize)>,
+    placement: Option<Placement>,
     still_frames: u32,
     patience: u32,
 }
@@ -144,14 +144,15 @@ impl StoredTable {
         pending: &mut Pending<'a>,
     ) -> Result<bool, RenderError> {
         if let Some(feed) = feed {
+            let layout = feed.layout();
             let fed = StoredSegment {
                 source: Source::Feed(feed.buffer.clone()),
-                layout: feed.layout(),
+                layout,
                 rows: feed.capacity as usize,
                 block: None,
             };
             let old = std::mem::replace(&mut self.segments, vec![Some(fed)]);
-            return Ok(old.iter().flatten().all(|old| old.layout != feed.layout()));
+            return Ok(old.iter().flatten().all(|old| old.layout != layout));
         }
         let most_rows =
             MOST_SEGMENT_ROWS.min(1 << (store.columns.block_limit() as usize * 4 / MOST_ROW_WORDS).ilog2());
@@ -175,8 +176,8 @@ impl StoredTable {
 
     /// Counts a frame of a list. A list that has never moved is sorted at once.
     fn has_settled(&mut self, set: &Set) -> bool {
-        let placement = (set.instances().placement_revisions(), set.len());
-        let has_moved = self.placement.replace(placement).is_some_and(|old| old != placement && old.1 > 0);
+        let placement = set.instances().placement();
+        let has_moved = self.placement.replace(placement).is_some_and(|old| old != placement && old.rows > 0);
         if has_moved && (self.patience == 0 || matches!(self.form, Form::Sorted(_))) {
             self.patience = self.patience.saturating_mul(2).max(FIRST_PATIENCE);
         }

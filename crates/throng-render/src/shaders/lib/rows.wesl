@@ -2,6 +2,7 @@
 
 import package::host::{CHUNK_WORDS, MIRRORED, NONE, Record, Segment, Span};
 import package::maths::{normalize_or, sum};
+import package::vertices::axes_of;
 
 var<storage> columns: array<u32>;
 
@@ -110,7 +111,7 @@ fn complete_record(placed: Record, segment: Segment, row: u32) -> Record {
     }
     tint = clamp(tint, vec3f(), vec3f(65504.0));
     // A flat instance counts as unmirrored, however its determinant was rounded.
-    let axes = transpose(mat3x3f(record.x.xyz, record.y.xyz, record.z.xyz));
+    let axes = axes_of(record);
     let directions =
         mat3x3f(normalize_or(axes[0], vec3f()), normalize_or(axes[1], vec3f()), normalize_or(axes[2], vec3f()));
     record.tint_rg = pack2x16float(tint.rg);
