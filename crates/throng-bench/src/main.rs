@@ -1,14 +1,14 @@
 //! Times Throng on a benchmark scene, through the public library. `docs/performance.md` has the method.
 
-mod stage;
 mod timing;
 
 use std::{error::Error, path::PathBuf, process::ExitCode, time::Instant};
 
 use clap::Parser;
 use serde_json::json;
-use stage::Stage;
-use throng::{Gpu, Settings, Tier};
+
+use throng::{Gpu, Lod, Settings, Tier};
+use throng_bench::Stage;
 use timing::Bench;
 
 /// Draws a benchmark scene and prints its timings as one line of JSON
@@ -28,12 +28,12 @@ struct Options {
     /// Turn culling off
     #[arg(long)]
     no_cull: bool,
-    /// Draw the finest level of detail everywhere, which is all that Throng does so far
+    /// Draw the finest level of detail everywhere
     #[arg(long)]
     no_lod: bool,
-    /// Use only the file's own levels of detail; so far, the finest of them
-    #[arg(long, value_parser = ["authored"], conflicts_with = "no_lod")]
-    lod: Option<String>,
+    /// "authored" for only the file's own levels of detail, or the pixels by which automatic ones may stray
+    #[arg(long, conflicts_with = "no_lod")]
+    lod: Option<Lod>,
     /// The longest edge, in pixels, that goes to the compute rasteriser [default: by adapter]
     #[arg(long, value_name = "PIXELS")]
     compute_limit: Option<f32>,
@@ -54,7 +54,8 @@ fn run(options: &Options, start: Instant) -> Result<(), Box<dyn Error>> {
     let (stage, gpu) = rayon::join(|| Stage::load(&options.scene), Gpu::open);
     let (mut stage, gpu) = (stage?, gpu?);
     let Options { tier, compute_limit, frames, .. } = *options;
-    let settings = Settings { tier, compute_limit, culling: !options.no_cull, ..Settings::default() };
+    let lod = if options.no_lod { Lod::Finest } else { options.lod.unwrap_or_default() };
+    let settings = Settings { lod, tier, compute_limit, culling: !options.no_cull, ..Settings::default() };
     let moments = || (0..frames).map(|frame| f64::from(frame) / 60.0);
 
     let mut bench = Bench::new(&gpu, settings, stage.size)?;
@@ -86,7 +87,8 @@ fn run(options: &Options, start: Instant) -> Result<(), Box<dyn Error>> {
         "pass_ms": passes.into_iter().map(|(name, ms)| (name.to_owned(), json!(rounded(ms)))).collect::<serde_json::Map<_, _>>(),
         "instances": last.instances,
         "drawn": last.drawn,
-        "triangles": last.triangles,
+        "impostors": last.impostors,
+    "triangles": last.triangles,
         "shadow_triangles": last.shadow_triangles,
         "rounds": last.rounds,
     });

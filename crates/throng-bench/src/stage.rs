@@ -24,13 +24,16 @@ struct Motion {
 
 /// A set whose instances ride a circular wave.
 pub struct Wave {
+    /// The set.
     pub set: SetId,
+    /// Where its instances are now.
     pub positions: Vec<Vec3>,
     rest: Vec<f32>,
     motion: Motion,
 }
 
 impl Wave {
+    /// Moves the positions to a time in seconds.
     pub fn advance(&mut self, time: f64) {
         let Motion { amplitude, wavenumber, speed } = self.motion;
         let step = |(at, rest): (&mut Vec3, &f32)| {
@@ -40,14 +43,19 @@ impl Wave {
     }
 }
 
+/// A benchmark scene.
 pub struct Stage {
+    /// What is drawn.
     pub scene: Scene,
+    /// The picture's width and height.
     pub size: [u32; 2],
+    /// The sets that move.
     pub waves: Vec<Wave>,
     camera: FileCamera,
 }
 
 impl Stage {
+    /// Reads a GLB file whose extras hold the settings.
     pub fn load(path: &Path) -> Result<Self, String> {
         let document = throng::load(path).map_err(|error| error.to_string())?;
         let unfit =
@@ -61,6 +69,7 @@ impl Stage {
             ambient: Ambient::uniform([extras.ambient; 3]),
             sun: document.sun.map(|sun| Sun { shadows, ..sun }),
             fog: extras.fog.map(|[start, end]| Fog { start, end }),
+            ..Default::default()
         };
         let mut waves = Vec::new();
         for set in &document.sets {
@@ -78,6 +87,7 @@ impl Stage {
         Ok(Self { scene, size: extras.size, waves, camera })
     }
 
+    /// The camera at a time in seconds.
     pub fn camera(&self, time: f64) -> Camera {
         self.camera.at(time).with_tonemap(Tonemap::None)
     }

@@ -7,7 +7,7 @@ use std::{
 
 use throng::{Error, Gpu, Renderer, Settings, Stats, View, wgpu};
 
-use crate::stage::Stage;
+use throng_bench::Stage;
 
 const FRAMES_IN_FLIGHT: usize = 2;
 

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, ValueEnum};
-use throng::{Headless, Tier, Tonemap, glam::Vec4};
+use throng::{Headless, Lod, Tier, Tonemap, glam::Vec4};
 
 /// Draws millions of mesh instances
 #[derive(Debug, Parser)]
 #[command(name = "throng", version)]
 pub enum Command {
-    /// Render a glTF or GLB file to a PNG picture
+    /// Render a glTF, GLB or OBJ file to a PNG picture
     Render(Render),
     /// Describe a file; needs no GPU
     Info(Info),
@@ -19,7 +19,7 @@ pub enum Command {
 
 #[derive(Debug, Args)]
 pub struct Render {
-    /// The glTF or GLB file
+    /// The glTF, GLB or OBJ file
     pub input: PathBuf,
     /// The PNG file to write
     #[arg(short, long, value_name = "OUT")]
@@ -37,7 +37,7 @@ pub struct Render {
 
 #[derive(Debug, Args)]
 pub struct Info {
-    /// The glTF or GLB file
+    /// The glTF, GLB or OBJ file
     pub input: PathBuf,
     /// Print one JSON object
     #[arg(long)]
@@ -89,9 +89,12 @@ pub struct Look {
     /// Draw what cannot be seen, too; the picture is the same
     #[arg(long)]
     pub no_cull: bool,
-    /// Draw the finest level of detail everywhere, which is all that Throng does so far
+    /// Draw the finest level of detail everywhere
     #[arg(long)]
     pub no_lod: bool,
+    /// "authored" for only the file's own levels of detail, or the pixels by which automatic ones may stray [default: 1]
+    #[arg(long, value_name = "MODE", conflicts_with = "no_lod")]
+    pub lod: Option<Lod>,
 }
 
 fn finite(text: &str) -> Result<f64, &'static str> {

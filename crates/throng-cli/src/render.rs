@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use throng::{Camera, Document, FileCamera, Headless, Picture, Scene, Settings, Shadows};
+use throng::{Camera, Document, FileCamera, Headless, Lod, Picture, Scene, Settings, Shadows};
 
 use crate::{
     Outcome,
@@ -51,8 +51,9 @@ pub fn draw(
         tonemap: look.tonemap.unwrap_or(camera.tonemap),
         ..camera
     };
+    let lod = if look.no_lod { Lod::Finest } else { look.lod.unwrap_or_default() };
     let mut headless =
-        Headless::new(Settings { tier: look.tier, culling: !look.no_cull, ..Settings::default() })?;
+        Headless::new(Settings { tier: look.tier, culling: !look.no_cull, lod, ..Settings::default() })?;
     headless.samples = look.samples;
     headless.render(scene, &camera, size)
 }

@@ -1,13 +1,15 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
 use serde_json::Value;
-use throng_scene::{Material, Model, Part, Scene, SetId, Sun};
+use throng_scene::{Instance, LevelStart, Material, Model, Part, Scene, SetId, Sun};
 
 use crate::{
     FileCamera, FileError,
-    error::{Result, fail},
-    gltf,
+    error::{Fault, Result, fail},
+    files::folder_of,
+    gltf, obj,
 };
 
 /// Everything read from a file.
@@ -40,39 +42,107 @@ pub struct FileSet {
     pub extras: Value,
 }
 
-/// Reads a glTF or GLB file as a scene. Nodes that repeat a mesh become one set.
+/// Reads a glTF, GLB or OBJ file as a scene. Nodes that repeat a mesh become one set.
+///
+/// If files such as `oak_lod1.glb` and `oak_lod2.glb` lie beside `oak.glb` or `oak_lod0.glb`, the scene is one
+/// model with those as its coarser levels.
 pub fn load(path: impl AsRef<Path>) -> Result<Document, FileError> {
     let path = path.as_ref();
-    gltf::read(path).map_err(|fault| FileError::new(path, fault))
+    let document = read(path)?;
+    let coarser: Vec<_> = level_files(path).par_iter().map(|path| as_model(read(path)?, path)).collect();
+    if coarser.is_empty() {
+        return Ok(document);
+    }
+    let coarser = coarser.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let join = || {
+        let model = document.to_model()?.with_levels(coarser)?;
+        let Document { mut scene, sets, .. } = Document::of_model(model, DVec3::ZERO, Vec::new())?;
+        scene.environment = document.scene.environment;
+        Ok(Document { scene, sets, ..document })
+    };
+    join().map_err(|fault| FileError::new(path, fault))
 }
 
-/// Reads a glTF or GLB file as one model, to be placed many times.
+/// Reads a file as one model, to be placed many times. What [`load`] would warn of goes to the `log` crate.
 pub fn load_model(path: impl AsRef<Path>) -> Result<Model, FileError> {
-    let path = path.as_ref();
-    load(path)?.into_model().map_err(|fault| FileError::new(path, fault))
+    as_model(load(&path)?, path.as_ref())
+}
+
+/// Reads files, side by side, as the [variants](Model::from_variants) of one model.
+pub fn load_variants(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Model, FileError> {
+    let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().into()).collect();
+    let models: Vec<_> = paths.par_iter().map(load_model).collect();
+    Model::from_variants(models.into_iter().collect::<Result<Vec<_>, _>>()?).map_err(|error| {
+        FileError::new(paths.first().map_or(Path::new("no file"), |path| path), error.into())
+    })
+}
+
+fn read(path: &Path) -> Result<Document, FileError> {
+    let is_obj = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("obj"));
+    if is_obj { obj::read(path) } else { gltf::read(path) }.map_err(|fault| FileError::new(path, fault))
+}
+
+fn as_model(document: Document, path: &Path) -> Result<Model, FileError> {
+    document.warnings.iter().for_each(|warning| log::warn!("{}: {warning}", path.display()));
+    document.to_model().map_err(|fault| FileError::new(path, fault))
+}
+
+/// The files of a model's coarser levels, as far as their numbers run without a gap.
+fn level_files(path: &Path) -> Vec<PathBuf> {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let extension = path.extension().unwrap_or_default().to_string_lossy();
+    let level = |number: usize| {
+        let named = |mark: &str| {
+            format!("{}{mark}{number}.{extension}", stem.strip_suffix(&format!("{mark}0")).unwrap_or(&stem))
+        };
+        ["_lod", "_LOD", "_Lod"]
+            .map(|mark| folder_of(path).join(named(mark)))
+            .into_iter()
+            .find(|path| path.is_file())
+    };
+    (1..).map_while(level).collect()
 }
 
 /// More than this in one model means that the file is a scene, which [`load`] reads without copying.
 const MAX_COPIED_TRIANGLES: u64 = 1 << 26;
 
 impl Document {
-    /// Bakes every instance into parts.
-    fn into_model(self) -> Result<Model> {
+    /// A scene that shows a model once.
+    pub(crate) fn of_model(model: Model, origin: DVec3, warnings: Vec<String>) -> Result<Self> {
+        let mut scene = Scene::new();
+        let model = scene.add_model(model);
+        let id = scene.place(model, Instance::default())?;
+        scene.edit(id)?.origin(origin)?;
+        let sets = vec![FileSet { id, name: None, extras: Value::Null }];
+        Ok(Self { scene, sets, cameras: Vec::new(), sun: None, extras: Value::Null, warnings })
+    }
+
+    /// Bakes every instance into parts. The set that has most levels says where they start, and the others keep
+    /// their last.
+    fn to_model(&self) -> Result<Model> {
         let triangles = self.scene.triangle_count();
         if triangles > MAX_COPIED_TRIANGLES {
             fail!("{triangles} triangles are too many for one model; load the file as a scene");
         }
-        let mut parts = Vec::new();
-        for (_, set, model) in self.scene.sets() {
-            for instance in set.instances().iter() {
-                let transform = set.parent().as_affine3a() * instance.transform();
-                for Part { mesh, material } in model.parts() {
-                    let base_color = material.base_color * instance.color().max(Vec3::ZERO).extend(1.0);
-                    let material = Material { base_color, ..material.clone() };
-                    parts.push(Part { mesh: mesh.transformed(transform)?, material });
+        let level = |number: usize| {
+            let mut parts = Vec::new();
+            for (_, set, model) in self.scene.sets() {
+                let levels = model.shape(0, 0).levels();
+                for instance in set.instances().iter() {
+                    let transform = set.parent().as_affine3a() * instance.transform();
+                    for Part { mesh, material } in &levels[number.min(levels.len() - 1)].parts {
+                        let base_color = material.base_color * instance.color().max(Vec3::ZERO).extend(1.0);
+                        let material = Material { base_color, ..material.clone() };
+                        parts.push(Part { mesh: mesh.transformed(transform)?, material });
+                    }
                 }
             }
-        }
-        Ok(Model::from_parts(parts)?)
+            Ok::<_, Fault>(Model::from_parts(parts)?)
+        };
+        let most =
+            self.scene.sets().map(|(.., model)| model.shape(0, 0).levels()).max_by_key(|levels| levels.len());
+        let starts: Vec<LevelStart> = most.unwrap_or_default().iter().map(|level| level.start).collect();
+        (1..starts.len())
+            .try_fold(level(0)?, |model, number| Ok(model.with_level(level(number)?, starts[number])?))
     }
 }

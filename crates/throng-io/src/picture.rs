@@ -9,6 +9,7 @@ use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
 use crate::{
     FileError,
     error::{Result, Within, fail},
+    files::folder_of,
 };
 
 /// An 8-bit sRGB picture with straight alpha.
@@ -70,10 +71,6 @@ impl Picture {
         file.persist(path)?;
         Ok(())
     }
-}
-
-pub(crate) fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 impl std::fmt::Debug for Picture {

@@ -40,6 +40,14 @@ pub struct Feed {
     pub scales: Option<Strided>,
     /// Linear red, green, blue.
     pub tints: Option<Strided>,
+    /// From 0 to 1.
+    pub opacities: Option<Strided>,
+    /// Responses to wind.
+    pub winds: Option<Strided>,
+    /// The numbers of variants, which count round.
+    pub variants: Option<Strided>,
+    /// The [numbers of states](throng_scene::Model::state). One that the model lacks shows the usual state.
+    pub states: Option<Strided>,
 }
 
 impl Feed {
@@ -67,11 +75,26 @@ impl Feed {
             sizes: None,
             scales: None,
             tints: None,
+            opacities: None,
+            winds: None,
+            variants: None,
+            states: None,
         }
     }
 
     fn columns(&self) -> impl Iterator<Item = (ColumnKind, Strided)> {
-        let columns = [self.positions, self.rotations, self.sizes, self.scales, self.matrices, self.tints];
+        let columns = [
+            self.positions,
+            self.rotations,
+            self.sizes,
+            self.scales,
+            self.matrices,
+            self.tints,
+            self.opacities,
+            self.winds,
+            self.variants,
+            self.states,
+        ];
         ColumnKind::ALL.into_iter().zip(columns).filter_map(|(kind, column)| Some((kind, column?)))
     }
 

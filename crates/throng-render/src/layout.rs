@@ -23,6 +23,14 @@ shared_constants! {
     TASK_CLUSTERS = 8;
     CLUSTER_QUADS = quads::<Cluster>();
     MAP_QUADS = quads::<Map>();
+    PART_QUADS = quads::<Part>();
+    SHAPE_QUADS = quads::<Shape>();
+    LEVEL_QUADS = quads::<Level>();
+    IMPOSTOR_VIEWS = throng_scene::detail::Impostor::VIEWS;
+    IMPOSTOR_SIDE = throng_scene::detail::Impostor::SIDE;
+    /// Anchor `n` is for levels that start at `2^(n − ANCHORS_BELOW_ONE)` metres.
+    ANCHORS = 32;
+    ANCHORS_BELOW_ONE = 8;
 
     /// Views are the camera, then the sun's cascades.
     CAMERA = 0;
@@ -37,11 +45,12 @@ shared_constants! {
     PYRAMID_CELL_LOG2 = 2;
     PYRAMID_LEVELS = 8;
 
-    /// The hardware pipelines: back faces culled, both sides drawn, cut-out.
+    /// The hardware pipelines: back faces culled, both sides drawn, cut-out or dithered, impostor.
     ONE_SIDED_KIND = 0;
     TWO_SIDED_KIND = 1;
     CUTOUT_KIND = 2;
-    KINDS = 3;
+    IMPOSTOR_KIND = 3;
+    KINDS = 4;
     /// Compute bucket `n` gives each of its entries `16 << n` threads. Hardware buckets follow, by view,
     /// then kind, then size. Each bucket has the counter of the same number.
     COMPUTE_BUCKETS = 14;
@@ -50,8 +59,8 @@ shared_constants! {
     INSTANCES = RECORDS + 1;
     TRIANGLES = INSTANCES + 1;
     SHADOW_TRIANGLES = TRIANGLES + 1;
-    /// Equal to `CHUNK_ROWS`, so that each thread of a workgroup looks after one counter.
-    COUNTERS = SHADOW_TRIANGLES + 1;
+    IMPOSTORS_DRAWN = SHADOW_TRIANGLES + 1;
+    COUNTERS = IMPOSTORS_DRAWN + 1;
     /// In the counters' buffer: each counter's value when the last commands were prepared,
     DRAWN_AT = COUNTERS;
     /// the frame's 64-bit totals of `INSTANCES` and the counters after it,
@@ -65,29 +74,43 @@ shared_constants! {
     /// In `Record::tint_b_flags`.
     MIRRORED = 1 << 16;
     RECEIVES_SHADOWS = 1 << 17;
+    HIGHLIGHTED = 1 << 18;
+    /// `Entry::info` holds the view, a task's number of clusters, these flags, and from bit 16 the depth nudge.
+    COUNT_SHIFT = 4;
+    IS_IMPOSTOR = 1 << 8;
+    FLUTTERS = 1 << 9;
+    /// The finer and the coarser level of a cross-fade.
+    FADES_OUT = 1 << 10;
+    FADES_IN = 1 << 11;
+    /// Its opacity is below 1, or it reaches into a zone of its set's dissolve.
+    DISSOLVES = 1 << 12;
+    DITHERED = FADES_OUT | FADES_IN | DISSOLVES;
     /// In `Cluster::streams`.
     HAS_UVS = 1;
     HAS_EXTRAS = 2;
     /// A packed normal or tangent that the mesh does not have.
     NO_DIRECTION = 0x8000_8000;
-    /// `Part::flags` holds the kind for the camera, the kind for shadows, two flags, and a bit for each map.
+    /// `Part::flags` holds the kind for the camera, the kind for shadows, three flags, and a bit for each map.
     SHADOW_KIND_SHIFT = 2;
     DOUBLE_SIDED = 1 << 4;
     UNLIT = 1 << 5;
+    LEAVES = 1 << 6;
     MAPS_SHIFT = 8;
     BASE_COLOR_MAP = 0;
     METALLIC_ROUGHNESS_MAP = 1;
     NORMAL_MAP = 2;
     OCCLUSION_MAP = 3;
     EMISSIVE_MAP = 4;
-    /// `Map::flags` holds two bits for each axis's wrap mode, three flags, and the number of the last level.
+    /// `Map::flags` holds two bits for each axis's wrap mode, three flags, and the numbers of the last mip level that
+    /// serves as a mask and of the last of all.
     WRAP_REPEAT = 0;
     WRAP_CLAMP = 1;
     WRAP_MIRROR = 2;
     SECOND_UVS = 1 << 4;
     PIXELATED = 1 << 5;
     SRGB = 1 << 6;
-    LAST_LEVEL_SHIFT = 8;
+    LAST_MASK_SHIFT = 8;
+    LAST_MIP_SHIFT = 16;
 
     TONEMAP_NONE = 0;
     TONEMAP_NEUTRAL = 1;
@@ -95,7 +118,7 @@ shared_constants! {
     TONEMAP_REINHARD = 3;
 }
 
-const _: () = assert!(COUNTERS == CHUNK_ROWS);
+const _: () = assert!(COUNTERS % 4 == 0);
 
 shared_structs! {
     /// Rows of one set that lie in one buffer. What is absent has the address `NONE`.
@@ -119,6 +142,10 @@ shared_structs! {
         scales: UVec2,
         matrices: UVec2,
         tints: UVec2,
+        opacities: UVec2,
+        winds: UVec2,
+        variants: UVec2,
+        states: UVec2,
         /// In a sorted set, the row at each place; `NONE` where nothing is shown.
         order: u32,
         /// In a field, the low bits of each instance's serial number.
@@ -127,30 +154,81 @@ shared_structs! {
         chunks: u32,
         /// In a GPU feed, the number of rows.
         count: u32,
+        /// The address in the tables of the set's highlighted rows, in order, and their number.
+        highlights: UVec2,
+        opacity: f32,
+        /// The address of the set's `Dissolve`.
+        dissolve: u32,
+    }
+
+    /// Where a set dissolves. What is not in use lies out of all reach.
+    struct Dissolve in tables {
+        /// Distances from the camera.
+        far: Vec2,
+        near: Vec2,
+        focus_radius: f32,
+        water_level: f32,
     }
 
     /// Clusters of one model that lie in one page. Most models are one batch.
     struct Batch in tables {
-        /// The whole model's box.
-        center: Vec3,
+        /// Each variant in its usual state, then each in the next state, and so on.
+        shapes: u32,
+        variants: u32,
+        states: u32,
         reach: f32,
+    }
+
+    /// One variant in one state.
+    struct Shape in tables {
+        /// The box around all its levels.
+        center: Vec3,
+        levels: u32,
         half: Vec3,
-        /// 1 for the batch by which the model's instances are counted.
-        is_first: u32,
+        level_count: u32,
+        /// The height at which it sways most, or 0.
+        top: f32,
+        pliancy: f32,
+        spare: UVec2,
+    }
+
+    /// What one batch holds of a level of detail.
+    struct Level in tables {
+        /// The conditions of a `Detail`, and its rung on the model's ladder.
+        distance: f32,
+        span: f32,
+        error: f32,
+        rung: u32,
         tasks: u32,
         task_count: u32,
-        /// For a batch of one cluster, what its header says; otherwise zero.
+        /// 1 in the batch by which instances at this level are counted.
+        is_first: u32,
+        spare: u32,
+        /// For one cluster, what its header and its part say; otherwise no triangles.
         only_edge: f32,
         only_area: f32,
         only_triangles: u32,
+        only_flags: u32,
+    }
+
+    /// An impostor stands in the lists in the place of a cluster. Its parts follow each other.
+    struct Impostor in tables {
+        center: Vec3,
+        radius: f32,
+        half: Vec3,
+        spare: u32,
+        /// Each texture's corner and layer, as in a `Mip`.
+        colors: UVec2,
+        surfaces: UVec2,
     }
 
     /// Up to `TASK_CLUSTERS` consecutive clusters of one part.
     struct Task in tables {
         cluster: u32,
-        count: u32,
+        /// Its share of `Entry::info`.
+        info: u32,
         part: u32,
-        /// The clusters of the model that come before.
+        /// The clusters of the level that come before.
         ordinal: u32,
     }
 
@@ -163,27 +241,33 @@ shared_structs! {
         roughness: f32,
         normal_scale: f32,
         occlusion_strength: f32,
+        /// Divided by the base colour's alpha.
         cutoff: f32,
         /// The address of five `Map`s, if the part has any.
         maps: u32,
-        /// The triangles of the model that come before.
+        /// The triangles of the level that come before.
         first_triangle: u32,
-        /// Its place among the model's parts.
+        /// Its place among the level's parts.
         number: u32,
+        translucency: f32,
+        /// The `error` and the `gap` of its level.
+        error: f32,
+        gap: f32,
+        spare: u32,
     }
 
     /// How a texture is laid on a surface.
     struct Map in tables {
         /// The rows of the transform of texture coordinates.
         u: Vec3,
-        /// The address of the texture's finest `Level`. The coarser ones follow.
-        levels: u32,
+        /// The address of the texture's finest `Mip`. The coarser ones follow.
+        mips: u32,
         v: Vec3,
         flags: u32,
     }
 
     /// Where one mip level lies in its atlas.
-    struct Level in tables {
+    struct Mip in tables {
         /// x, and y in the upper half.
         corner: u32,
         layer: u32,
@@ -218,6 +302,10 @@ shared_structs! {
         first_group: u32,
         /// A bit for each view: the camera alone, or any cascades.
         views: u32,
+        /// No row takes a level finer than this rung allows.
+        rung: u32,
+        spare_a: u32,
+        spare_b: UVec2,
     }
 
     /// An instance that survived culling.
@@ -234,8 +322,10 @@ shared_structs! {
         tint_b_flags: u32,
         /// Lower for instances that were placed earlier.
         turn: u32,
-        spare_a: u32,
-        spare_b: UVec2,
+        /// Its opacity, and how far its cross-fade has come, as 16-bit fractions.
+        veil: u32,
+        /// See `wind.wesl`.
+        sway: UVec2,
     }
 
     /// One instance's cluster in one view, or one instance's task.
@@ -243,13 +333,13 @@ shared_structs! {
         record: u32,
         cluster: u32,
         part: u32,
-        /// The view (a task's mask of views), from bit 8 a task's clusters, from bit 16 the depth nudge.
         info: u32,
     }
 
     /// How one view sees the world, with the camera at the origin.
     struct Lens {
         clip_from_world: Mat4,
+        world_from_clip: Mat4,
         /// Nothing matters that is wholly on the negative side of one of these.
         planes: [Vec4; LENS_PLANES as usize],
         size: Vec2,
@@ -309,7 +399,27 @@ shared_structs! {
         probe_size: UVec2,
         /// The camera's position, for hosts.
         eye: Vec3,
-        spare: u32,
+        /// The share of its start at which a level takes over, measured from its anchor.
+        switch_at: f32,
+        /// From the camera.
+        anchors: [Vec4; ANCHORS as usize],
+        /// From the camera, or zero.
+        focus: Vec3,
+        /// Shifts every dither's pattern.
+        dither: u32,
+        /// The wind's x and z, times its strength.
+        wind: Vec2,
+        /// How far automatic levels may stray, in pixels and in a cascade's texels.
+        pixel_error: f32,
+        shadow_error: f32,
+        /// Radians of two gusts, of swaying and of fluttering.
+        wind_phases: Vec4,
+        highlight_tint: Vec3,
+        outline_width: u32,
+        highlight_rim: Vec3,
+        spare_a: u32,
+        outline_color: Vec3,
+        spare_b: u32,
     }
 
     /// What changes from one pass to the next.

@@ -26,6 +26,8 @@ pub struct Stats {
     pub drawn: u64,
     /// The other instances.
     pub culled: u64,
+    /// Those of the drawn instances that are impostors, or are fading into them.
+    pub impostors: u64,
     /// Triangles sent to a rasteriser for the camera.
     pub triangles: u64,
     /// Triangles sent to a rasteriser for shadows. None, if the last frame's shadows still held.
@@ -155,7 +157,7 @@ impl Reporter {
 }
 
 fn complete(stats: Stats, words: &[u64], labels: &[&'static str], nanoseconds_per_tick: f64) -> Stats {
-    let Some((&[drawn, triangles, shadow_triangles], ticks)) = words.split_first_chunk() else {
+    let Some((&[drawn, triangles, shadow_triangles, impostors], ticks)) = words.split_first_chunk() else {
         return stats;
     };
     let mut passes: Vec<(&str, Duration)> = Vec::new();
@@ -171,6 +173,7 @@ fn complete(stats: Stats, words: &[u64], labels: &[&'static str], nanoseconds_pe
         culled: stats.instances.saturating_sub(drawn),
         triangles,
         shadow_triangles,
+        impostors,
         passes,
         ..stats
     }

@@ -2,6 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
+use throng_scene::Lod;
 use wgpu::Features;
 
 use crate::{
@@ -50,6 +51,8 @@ pub struct Settings {
     pub compute_limit: Option<f32>,
     /// Whether to skip what cannot be seen. It changes no pixel.
     pub culling: bool,
+    /// Which levels of detail are drawn.
+    pub lod: Lod,
     /// Texels on a side of each of the sun's four cascades: at least 64.
     pub shadow_resolution: u32,
     /// The most that each of the two scratch lists may take. Frames that might need more take several rounds.
@@ -59,8 +62,8 @@ pub struct Settings {
     /// A set that no view has drawn for this many frames leaves the GPU, until it is drawn again. Being culled
     /// counts as being drawn.
     pub kept_frames: u32,
-    /// Compiles in the first frame what textures, cut-outs, edits and picks will need, so that none of them
-    /// stalls a later frame. Frames that have no textures or cut-outs become a little slower.
+    /// Compiles in the first frame what textures, cut-outs, levels, dissolves, wind, edits and picks will need, so
+    /// that none of them stalls a later frame. Frames that have none of them become a little slower.
     pub precompile: bool,
     /// Whether [`Stats::passes`](crate::Stats::passes) is measured, on a device with timestamp queries.
     pub timing: bool,
@@ -72,6 +75,7 @@ impl Default for Settings {
             tier: None,
             compute_limit: None,
             culling: true,
+            lod: Lod::default(),
             shadow_resolution: 2048,
             scratch_bytes: 128 << 20,
             page_bytes: 1 << 30,
@@ -104,6 +108,8 @@ impl Settings {
             return Err(RenderError::Unsupported { what: "the fast tier", lacks: missing.to_string() });
         } else if self.compute_limit.is_some_and(|limit| limit.is_nan() || limit < 0.0) {
             return Err(RenderError::Setting("compute_limit must not be negative"));
+        } else if matches!(self.lod, Lod::Automatic(pixels) if !(pixels.is_normal() && pixels > 0.0)) {
+            return Err(RenderError::Setting("lod must allow a positive, finite number of pixels"));
         } else if self.page_bytes < 1 << 16 {
             return Err(RenderError::Setting("page_bytes must be at least 64 KiB"));
         } else if side < 128
@@ -138,7 +144,7 @@ fn require_limits(device: &wgpu::Device) -> Result<(), RenderError> {
     let needs = [
         ("8 storage buffers a stage", limits.max_storage_buffers_per_shader_stage >= 8),
         ("3 storage textures a stage", limits.max_storage_textures_per_shader_stage >= 3),
-        ("64 threads a workgroup", limits.max_compute_invocations_per_workgroup >= 64),
+        ("128 threads a workgroup", limits.max_compute_invocations_per_workgroup >= 128),
         ("storage buffers of 1 MiB", gpu::binding_limit(device) >= 1 << 20),
     ];
     let lacks: Vec<_> = needs.iter().filter(|(_, is_met)| !is_met).map(|(need, _)| *need).collect();

@@ -1,7 +1,7 @@
 //! The sun's shadow maps, and how a host shares them.
 
-use glam::{DMat4, DVec3, UVec2};
-use throng_scene::Revision;
+use glam::{DMat4, DVec3, UVec2, Vec4};
+use throng_scene::{Revision, Wind};
 use wgpu::{BufferUsages, TextureUsages};
 
 use crate::{
@@ -13,6 +13,7 @@ use crate::{
         script::{Attachment, RenderPass, Script, begin_render_pass, set_viewport},
         shaders::{self, Flags},
     },
+    layout::ANCHORS,
     plan::cascades::Cascades,
     target::Casters,
 };
@@ -32,8 +33,18 @@ pub struct SharedShadows {
     pub bind_group: wgpu::BindGroup,
 }
 
-/// Everything that decides what the shadow maps show: the scene, the layers, the eye and the cascades.
-pub(crate) type Shadowing = (Revision, u32, DVec3, Cascades);
+/// Everything that decides what the shadow maps show.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Shadowing {
+    pub revision: Revision,
+    pub layers: u32,
+    pub eye: DVec3,
+    pub cascades: Cascades,
+    /// If anything sways in it.
+    pub wind: Option<Wind>,
+    /// If anything has levels of detail.
+    pub anchors: Option<(f32, [Vec4; ANCHORS as usize])>,
+}
 
 /// The four cascades side by side, once for each rasteriser that draws them.
 #[derive(Debug)]

@@ -3,6 +3,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use crate::{
     Outputs, Pick, Region, RenderError, Sample, Stats, Target,
     pick::probe::Probe,
+    plan::anchors::Anchors,
     surfaces::{Identity, Surfaces},
     target::Canvas,
 };
@@ -10,12 +11,14 @@ use crate::{
 /// One picture that is drawn again and again, such as a window or a mirror.
 ///
 /// A view remembers what hid what in its last frame, which makes the next one faster and never changes how
-/// it looks. It follows its target's size by itself, and its camera may jump at any time.
+/// it looks, and where its camera has been, which keeps levels of detail from switching back and forth. It follows
+/// its target's size by itself, and its camera may jump at any time.
 #[derive(Debug, Default)]
 pub struct View {
     pub(crate) surfaces: Option<Surfaces>,
     canvas: Option<Canvas>,
     pub(crate) probe: Probe,
+    pub(crate) anchors: Anchors,
     /// The renderer's frame in which the view was last drawn.
     pub(crate) drawn_in: Option<u64>,
     /// The sample that may follow the last one.

@@ -19,6 +19,8 @@ pub struct Camera {
     pub tonemap: Tonemap,
     /// The [layers](crate::SetMut::layers) that it sees, a bit for each. By default, all.
     pub layers: u32,
+    /// A point, such as the player, before which some sets [dissolve](crate::Dissolve::around_focus).
+    pub focus: Option<DVec3>,
 }
 
 /// Which way the values in a depth buffer run.
@@ -113,6 +115,7 @@ impl Default for Camera {
             exposure: 1.0,
             tonemap: Tonemap::default(),
             layers: u32::MAX,
+            focus: None,
         }
     }
 }
@@ -187,6 +190,7 @@ impl Camera {
     /// Checks every field against its range. The renderer does this for each frame.
     pub fn validate(&self) -> Result<(), SceneError> {
         require(self.position.is_finite(), "the camera's position", "finite")?;
+        require(self.focus.is_none_or(DVec3::is_finite), "the camera's focus", "finite")?;
         require(self.rotation.length().is_normal(), "the camera's rotation", "a quaternion other than zero")?;
         require(self.exposure.is_finite() && self.exposure >= 0.0, "exposure", "finite and not negative")?;
         match self.projection {

@@ -1,7 +1,7 @@
 use glam::{Vec3, Vec4};
 
 use crate::{
-    SceneError,
+    SceneError, Wind,
     error::{require, require_color},
 };
 
@@ -16,6 +16,36 @@ pub struct Environment {
     pub sun: Option<Sun>,
     /// Fades distant things into the background.
     pub fog: Option<Fog>,
+    /// Moves foliage.
+    pub wind: Option<Wind>,
+    /// How [highlighted](crate::Scene::highlight) instances stand out.
+    pub highlight: Highlight,
+}
+
+/// The look of highlighted instances. The default only brightens them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Highlight {
+    /// Multiplies their colour: 1.15 by default.
+    pub tint: Vec3,
+    /// Radiance that is added where their surface turns away from the camera.
+    pub rim: Vec3,
+    /// A line around what shows of them.
+    pub outline: Option<Outline>,
+}
+
+/// A line around highlighted instances.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Outline {
+    /// Linear colour, which exposure, tone mapping and fog leave alone.
+    pub color: Vec3,
+    /// Pixels, from 1 to 16.
+    pub width: u32,
+}
+
+impl Default for Highlight {
+    fn default() -> Self {
+        Self { tint: Vec3::splat(1.15), rim: Vec3::ZERO, outline: None }
+    }
 }
 
 /// Radiance that blends from `sky` overhead to `ground` underfoot.
@@ -87,6 +117,8 @@ impl Default for Environment {
             ambient: Ambient { sky: Vec3::new(0.46, 0.5, 0.58), ground: Vec3::new(0.16, 0.15, 0.13) },
             sun: Some(Sun::default()),
             fog: None,
+            wind: None,
+            highlight: Highlight::default(),
         }
     }
 }
@@ -108,6 +140,13 @@ impl Environment {
                     "positive and finite",
                 )?;
             }
+        }
+        self.wind.iter().try_for_each(Wind::validate)?;
+        require_color(self.highlight.tint, "the highlight's tint")?;
+        require_color(self.highlight.rim, "the highlight's rim light")?;
+        if let Some(outline) = self.highlight.outline {
+            require_color(outline.color, "the outline's colour")?;
+            require((1..=16).contains(&outline.width), "the outline's width", "from 1 to 16 pixels")?;
         }
         let fog_rises = self.fog.is_none_or(|fog| (fog.end - fog.start).is_finite() && fog.end > fog.start);
         require(fog_rises, "the fog's start and end", "finite, and the start the lesser")

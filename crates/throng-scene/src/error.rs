@@ -49,6 +49,19 @@ pub enum SceneError {
     /// Two instances were given the same entity id.
     #[error("the entity id {0} belongs to another instance")]
     EntityTaken(u64),
+    /// A model has no state of this name.
+    #[error("the model has no state {0:?}")]
+    NoState(String),
+    /// A scatter's limits leave too little ground for its count.
+    #[error(
+        "there is room for only about {placed} of {wanted} instances; widen the limits or lower the count"
+    )]
+    NoRoom {
+        /// The count.
+        wanted: usize,
+        /// How many had been placed when hardly any more would fit.
+        placed: usize,
+    },
     /// A model cannot be removed while sets show it.
     #[error("the model is still shown by {0} set(s); remove them first")]
     ModelInUse(usize),

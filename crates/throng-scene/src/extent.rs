@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
-use crate::{Bounds, FeedKind, Model, Set};
+use crate::{Bounds, FeedKind, Model, Set, Shape};
 
 /// Rows that one thread takes at a time.
 const BATCH: usize = 1 << 16;
@@ -11,16 +11,21 @@ const BATCH: usize = 1 << 16;
 /// Grows `bounds` to hold a set's triangles. Only instances that may stick out of the box so far have
 /// their vertices visited.
 pub(crate) fn grow(bounds: Bounds, set: &Set, model: &Model) -> Bounds {
-    let (model_bounds, reach) = (model.bounds(), f64::from(model.reach()));
-    let outer = |world_from_model: DAffine3| {
+    let reach = model
+        .shapes()
+        .iter()
+        .flat_map(Shape::parts)
+        .map(|part| f64::from(part.mesh.reach()))
+        .fold(0.0, f64::max);
+    let outer = |shape: &Shape, world_from_model: DAffine3| {
         let axes = world_from_model.matrix3.transpose();
         let lengths = DVec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
         let ball = Bounds::around(world_from_model.translation, lengths * reach);
-        let boxed = model_bounds.transformed(&world_from_model);
+        let boxed = shape.bounds().transformed(&world_from_model);
         Bounds { min: ball.min.max(boxed.min), max: ball.max.min(boxed.max) }
     };
-    let exact = |world_from_model: DAffine3| {
-        let corners = model.parts().iter().flat_map(|part| part.mesh.data().corners());
+    let exact = |shape: &Shape, world_from_model: DAffine3| {
+        let corners = shape.parts().iter().flat_map(|part| part.mesh.data().corners());
         Bounds::of(corners.map(|corner| world_from_model.transform_point3(corner.as_dvec3())))
     };
     let grow_by_batch = |first: usize| {
@@ -29,19 +34,20 @@ pub(crate) fn grow(bounds: Bounds, set: &Set, model: &Model) -> Bounds {
         // finds the far ones early.
         let scrambled = (0..rows.len().next_power_of_two())
             .map(|i| first + i.reverse_bits().unbounded_shr((rows.len() - 1).leading_zeros()));
-        scrambled.filter(|row| rows.contains(row)).filter_map(|row| set.world_transform(row)).fold(
-            bounds,
-            |so_far, transform| {
-                let outer = outer(transform);
+        scrambled
+            .filter(|row| rows.contains(row))
+            .filter_map(|row| Some((set.shape(model, row), set.world_transform(row)?)))
+            .filter(|(shape, _)| !shape.bounds().is_empty())
+            .fold(bounds, |so_far, (shape, transform)| {
+                let outer = outer(shape, transform);
                 // Rounding must not make a row that only touches the box look as if it stuck out.
                 let inner = Bounds::around(outer.center(), outer.half() * (1.0 - 1e-9));
-                if so_far.contains(&inner) { so_far } else { so_far.union(exact(transform)) }
-            },
-        )
+                if so_far.contains(&inner) { so_far } else { so_far.union(exact(shape, transform)) }
+            })
     };
     match set.instances().len() {
         _ if set.feed() == FeedKind::Gpu => bounds.union(set.loose_bounds(model).unwrap_or(bounds)),
-        rows if rows == 0 || model_bounds.is_empty() => bounds,
+        0 => bounds,
         rows if rows <= BATCH => grow_by_batch(0),
         rows => (0..rows).into_par_iter().step_by(BATCH).map(grow_by_batch).reduce(|| bounds, Bounds::union),
     }

@@ -3,7 +3,7 @@ use glam::{Affine3A, EulerRot, Mat4, Quat, Vec3};
 use crate::{
     Instances, SceneError,
     survey::is_usable_rotation,
-    table::{ColumnKind, Kinds},
+    table::{ColumnKind, Kinds, Looks},
 };
 
 /// One row of a table of [`Instances`](crate::Instances). The default stands at the origin, unturned,
@@ -18,6 +18,10 @@ pub struct Instance {
     pub(crate) scale: Vec3,
     pub(crate) matrix: Option<Affine3A>,
     pub(crate) tint: Vec3,
+    pub(crate) opacity: f32,
+    pub(crate) wind: f32,
+    pub(crate) variant: u32,
+    pub(crate) state: u32,
 }
 
 impl Default for Instance {
@@ -28,6 +32,10 @@ impl Default for Instance {
             scale: Vec3::ONE,
             matrix: None,
             tint: Vec3::ONE,
+            opacity: 1.0,
+            wind: 1.0,
+            variant: 0,
+            state: 0,
         }
     }
 }
@@ -78,6 +86,31 @@ impl Instance {
         Self { tint: tint.into(), ..self }
     }
 
+    /// Sets how much of the instance and of its shadow shows through a dither, from 0 to 1.
+    pub fn opacity(self, opacity: f32) -> Self {
+        Self { opacity, ..self }
+    }
+
+    /// Sets how strongly the instance responds to wind. It multiplies its model's pliancy, and starts as 1.
+    pub fn wind(self, response: f32) -> Self {
+        Self { wind: response, ..self }
+    }
+
+    /// Chooses one of the model's [variants](crate::Model::from_variants).
+    pub fn variant(self, variant: u32) -> Self {
+        Self { variant, ..self }
+    }
+
+    /// Chooses one of the model's states, by its [number](crate::Model::state).
+    pub fn state(self, state: u32) -> Self {
+        Self { state, ..self }
+    }
+
+    /// The numbers of the variant and of the state.
+    pub fn look(&self) -> [u32; 2] {
+        [self.variant, self.state]
+    }
+
     /// The transform from the model's space to the set's.
     pub fn transform(&self) -> Affine3A {
         let parts =
@@ -99,6 +132,10 @@ impl Instance {
             (ColumnKind::Size, self.scale != Vec3::ONE),
             (ColumnKind::Scale, self.scale != Vec3::splat(self.scale.x)),
             (ColumnKind::Tint, self.tint != Vec3::ONE),
+            (ColumnKind::Opacity, self.opacity != 1.0),
+            (ColumnKind::Wind, self.wind != 1.0),
+            (ColumnKind::Variant, self.variant != 0),
+            (ColumnKind::State, self.state != 0),
         ];
         needs.into_iter().filter(|&(_, is_needed)| is_needed).map(|(kind, _)| kind).collect()
     }
@@ -113,18 +150,24 @@ impl Instance {
             ColumnKind::Scale => self.scale.write_to_slice(cell),
             ColumnKind::Matrix => self.transform().write_cols_to_slice(cell),
             ColumnKind::Tint => self.tint.write_to_slice(cell),
+            ColumnKind::Opacity => cell[0] = self.opacity,
+            ColumnKind::Wind => cell[0] = self.wind,
+            ColumnKind::Variant => cell[0] = self.variant as f32,
+            ColumnKind::State => cell[0] = self.state as f32,
         }
     }
 
     /// Fails as a table of this one row would, which it makes only if something is amiss.
     #[inline]
-    pub(crate) fn check(&self) -> Result<(), SceneError> {
-        let is_plain =
-            (self.position + self.scale + self.tint).is_finite() && is_usable_rotation(self.rotation.into());
+    pub(crate) fn check(&self, looks: Looks) -> Result<(), SceneError> {
+        let is_plain = (self.position + self.scale + self.tint + (self.opacity + self.wind)).is_finite()
+            && is_usable_rotation(self.rotation.into())
+            && (self.variant as usize) < looks.variants
+            && (self.state as usize) < looks.states;
         if is_plain && self.matrix.is_none_or(|_| self.transform().is_finite()) {
             Ok(())
         } else {
-            Instances::from(*self).checked().map(drop)
+            Instances::from(*self).checked(looks).map(drop)
         }
     }
 }

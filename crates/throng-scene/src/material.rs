@@ -1,7 +1,7 @@
-use glam::{Affine2, Vec3, Vec4};
+use glam::{Affine2, Vec2, Vec3, Vec4};
 
 use crate::{
-    SceneError, Texture,
+    ContentId, SceneError, Texture,
     error::{require, require_color},
 };
 
@@ -27,6 +27,9 @@ pub struct Material {
     pub double_sided: bool,
     /// Shows the base colour as it is, whatever the light.
     pub unlit: bool,
+    /// The share of the sun's light on the far side that shines through, from 0 to 1. `None` is 0.35 for
+    /// [leaves](crate::Part::is_leaves) and 0 for all else.
+    pub translucency: Option<f32>,
     /// Colour and alpha.
     pub base_color_map: Option<TextureMap>,
     /// Roughness in green and metalness in blue.
@@ -83,6 +86,31 @@ impl From<Texture> for TextureMap {
     }
 }
 
+impl TextureMap {
+    /// The linear value at a mesh's texture coordinates, from the finest level.
+    pub(crate) fn sample(&self, uv: Vec2) -> Vec4 {
+        let size = self.texture.size().map(i64::from);
+        let at = self.transform.transform_point2(uv) * Vec2::new(size[0] as f32, size[1] as f32);
+        let texel = |point: Vec2| {
+            self.texture.texel([0, 1].map(|axis| {
+                let (at, side) = (point[axis].floor() as i64, size[axis]);
+                (match self.wrap[axis] {
+                    _ if (0..side).contains(&at) => at,
+                    Wrap::Repeat => at.rem_euclid(side),
+                    Wrap::Clamp => at.clamp(0, side - 1),
+                    Wrap::Mirror => at.rem_euclid(2 * side).min((!at).rem_euclid(2 * side)),
+                }) as u32
+            }))
+        };
+        if self.pixelated {
+            return texel(at);
+        }
+        let (corner, part) = (at - 0.5, (at - 0.5).fract_gl());
+        let row = |start: Vec2| texel(start).lerp(texel(start + Vec2::X), part.x);
+        row(corner).lerp(row(corner + Vec2::Y), part.y)
+    }
+}
+
 impl Default for Material {
     fn default() -> Self {
         Self {
@@ -95,6 +123,7 @@ impl Default for Material {
             alpha_mode: AlphaMode::Opaque,
             double_sided: false,
             unlit: false,
+            translucency: None,
             base_color_map: None,
             metallic_roughness_map: None,
             normal_map: None,
@@ -117,6 +146,12 @@ impl Material {
         [base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map].map(Option::as_ref)
     }
 
+    /// Equal for materials of equal content, in every run.
+    pub fn id(&self) -> ContentId {
+        // The debug form has every field, and a texture's has its content's id.
+        ContentId::of(&[format!("{self:?}").as_bytes()])
+    }
+
     /// Drops every map of `texture`, and says whether there was one.
     pub(crate) fn unmap(&mut self, texture: &Texture) -> bool {
         let Self { base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map, .. } =
@@ -132,6 +167,7 @@ impl Material {
         for (what, value) in [
             ("the base colour's alpha", self.base_color.w),
             ("metallic", self.metallic),
+            ("translucency", self.translucency.unwrap_or(0.0)),
             ("roughness", self.roughness),
             ("the occlusion strength", self.occlusion_strength),
         ] {

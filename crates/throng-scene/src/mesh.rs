@@ -3,7 +3,7 @@ use std::{fmt, sync::Arc};
 use bytemuck::cast_slice;
 use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec3A};
 
-use crate::{Bounds, ContentId, SceneError, error::require_finite, table::Stash};
+use crate::{Bounds, ContentId, SceneError, detail::Chains, error::require_finite, table::Stash};
 
 /// What a [`Mesh`] is made from. Every attribute is either empty or as long as `positions`.
 #[derive(Clone, Debug, Default)]
@@ -32,7 +32,9 @@ struct Checked {
     id: ContentId,
     bounds: Bounds,
     reach: f32,
+    least_alpha: f32,
     stash: Stash,
+    chains: Chains,
 }
 
 impl Mesh {
@@ -69,7 +71,16 @@ impl Mesh {
         let id = ContentId::of(&bytes);
         let bounds = Bounds::of(data.corners().map(|p| p.as_dvec3()));
         let reach = data.corners().map(|p| p.as_dvec3().length_squared()).fold(0.0, f64::max).sqrt() as f32;
-        Ok(Self(Arc::new(Checked { data, id, bounds, reach, stash: Stash::default() })))
+        let least_alpha = data.colors.iter().map(|color| color[3].max(0.0)).fold(1.0, f32::min);
+        Ok(Self(Arc::new(Checked {
+            data,
+            id,
+            bounds,
+            reach,
+            least_alpha,
+            stash: Stash::default(),
+            chains: Chains::default(),
+        })))
     }
 
     /// The vertices and triangles.
@@ -85,6 +96,14 @@ impl Mesh {
     #[doc(hidden)]
     pub fn stash(&self) -> &Stash {
         &self.0.stash
+    }
+
+    pub(crate) fn least_alpha(&self) -> f32 {
+        self.0.least_alpha
+    }
+
+    pub(crate) fn chains(&self) -> &Chains {
+        &self.0.chains
     }
 
     /// The least box around the triangles.
@@ -142,10 +161,21 @@ impl MeshData {
         }
     }
 
+    /// The area of all triangles.
+    pub fn area(&self) -> f32 {
+        let areas =
+            self.triangles.iter().map(|triangle| area_of(triangle.map(|at| self.positions[at as usize])));
+        areas.map(f64::from).sum::<f64>() as f32
+    }
+
     /// The position of each corner of each triangle.
     pub(crate) fn corners(&self) -> impl Iterator<Item = Vec3> {
         self.triangles.as_flattened().iter().map(|&index| self.positions[index as usize])
     }
+}
+
+pub(crate) fn area_of([a, b, c]: [Vec3; 3]) -> f32 {
+    (b - a).cross(c - a).length() / 2.0
 }
 
 impl PartialEq for Mesh {

@@ -39,7 +39,7 @@ pub fn check(kind: ColumnKind, values: &[f32]) -> Result<(), SceneError> {
 
 /// Checks a column, and measures what it has a say in. For matrices the stretch may be up to three times too high.
 pub fn survey(kind: ColumnKind, values: &[f32]) -> Result<Spread, SceneError> {
-    if matches!(kind, ColumnKind::Rotation | ColumnKind::Tint) {
+    if kind == ColumnKind::Rotation || !kind.places() {
         return check(kind, values).map(|()| Spread::default());
     }
     let (whole, rest) = values.as_chunks::<12>();

@@ -2,7 +2,7 @@
 
 use glam::{Mat3A, Vec3};
 
-use crate::{Bounds, Revision};
+use crate::{Bounds, Revision, SceneError};
 pub use crate::{
     arrangement::{Arrangement, Segment, Touch},
     content::Stash,
@@ -30,17 +30,35 @@ pub enum ColumnKind {
     Matrix,
     /// Linear red, green, blue.
     Tint,
+    /// From 0 to 1.
+    Opacity,
+    /// Multiplies the wind.
+    Wind,
+    /// The number of a variant.
+    Variant,
+    /// The number of a state.
+    State,
 }
 
 impl ColumnKind {
     /// Every kind, in order.
-    pub const ALL: [Self; 6] =
-        [Self::Position, Self::Rotation, Self::Size, Self::Scale, Self::Matrix, Self::Tint];
+    pub const ALL: [Self; 10] = [
+        Self::Position,
+        Self::Rotation,
+        Self::Size,
+        Self::Scale,
+        Self::Matrix,
+        Self::Tint,
+        Self::Opacity,
+        Self::Wind,
+        Self::Variant,
+        Self::State,
+    ];
 
     /// The numbers in a row.
     pub const fn width(self) -> usize {
         match self {
-            Self::Size => 1,
+            Self::Size | Self::Opacity | Self::Wind | Self::Variant | Self::State => 1,
             Self::Position | Self::Scale | Self::Tint => 3,
             Self::Rotation => 4,
             Self::Matrix => 12,
@@ -55,12 +73,49 @@ impl ColumnKind {
             Self::Size | Self::Scale => "scale",
             Self::Matrix => "matrix",
             Self::Tint => "tint",
+            Self::Opacity => "opacity",
+            Self::Wind => "wind response",
+            Self::Variant => "variant",
+            Self::State => "state",
         }
     }
 
     /// Whether the column has a say in where an instance is.
     pub fn places(self) -> bool {
-        self != Self::Tint
+        (self as u8) < Self::Tint as u8
+    }
+}
+
+/// How many variants and states a table's rows may choose from.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Looks {
+    pub variants: usize,
+    pub states: usize,
+}
+
+impl Default for Looks {
+    /// As many as an `f32` can tell apart.
+    fn default() -> Self {
+        Self { variants: 1 << 24, states: 1 << 24 }
+    }
+}
+
+impl Looks {
+    #[inline]
+    pub fn check(self, kind: ColumnKind, values: &[f32]) -> Result<(), SceneError> {
+        let count = match kind {
+            ColumnKind::Variant => self.variants,
+            ColumnKind::State => self.states,
+            _ => return Ok(()),
+        };
+        match values.iter().position(|&value| value as usize >= count || value as usize as f32 != value) {
+            Some(row) => Err(Self::refusal(kind, row)),
+            None => Ok(()),
+        }
+    }
+
+    pub fn refusal(kind: ColumnKind, row: usize) -> SceneError {
+        SceneError::BadRow { column: kind.name(), row, fault: "is not one that the model has" }
     }
 }
 
@@ -75,13 +130,24 @@ pub struct Placement {
 
 /// Some kinds of column.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Kinds(u8);
+pub struct Kinds(u16);
 
 impl Kinds {
     /// Whether this is one of them.
     #[inline]
     pub fn has(self, kind: ColumnKind) -> bool {
         self.0 & 1 << kind as u8 != 0
+    }
+
+    /// Each of them, in order.
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = ColumnKind> {
+        let mut left = self.0;
+        std::iter::from_fn(move || {
+            let kind = ColumnKind::ALL.get(left.trailing_zeros() as usize)?;
+            left &= left - 1;
+            Some(*kind)
+        })
     }
 
     /// Whether writing these can change a row's [`Spread`].
@@ -164,7 +230,7 @@ impl Spread {
         }
     }
 
-    /// A box around the rows when they show a model of this [reach](crate::Model::reach).
+    /// A box around the rows when they show a model that reaches so far from its origin.
     pub fn bounds(&self, reach: f32) -> Bounds {
         let margin = f64::from(self.stretch) * f64::from(reach);
         Bounds { min: self.min.as_dvec3() - margin, max: self.max.as_dvec3() + margin }
@@ -172,7 +238,7 @@ impl Spread {
 }
 
 /// An upper bound on how much a matrix lengthens any vector, exact when its axes are orthogonal.
-pub(crate) fn stretch_of(matrix: Mat3A) -> f32 {
+pub fn stretch_of(matrix: Mat3A) -> f32 {
     let gram = (matrix.transpose() * matrix).abs();
     (gram.x_axis + gram.y_axis + gram.z_axis).max_element().sqrt()
 }

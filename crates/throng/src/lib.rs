@@ -15,16 +15,16 @@ pub use glam;
 pub use gpu::Gpu;
 pub use headless::{Headless, render};
 pub use loader::{Loader, Loading};
-pub use throng_io::{Document, FileCamera, FileError, FileSet, Picture, load, load_model};
+pub use throng_io::{Document, FileCamera, FileError, FileSet, Picture, load, load_model, load_variants};
 pub use throng_render::{
     Feed, Hit, Outputs, Pick, Picked, Region, RenderError, Renderer, Sample, Settings, SharedShadows, Stats,
     Strided, Target, Tier, View, device_descriptor, prepare,
 };
 pub use throng_scene::{
-    AlphaMode, Ambient, Bounds, Camera, ColorSpace, DepthOrder, Environment, FeedKind, Fog, Found, Instance,
-    InstanceId, Instances, InstancesMut, Material, Matrix, Mesh, MeshData, Model, ModelId, Part, Projection,
-    Quaternion, Scene, SceneError, Set, SetId, SetMut, Shadows, Sun, Texture, TextureMap, Tonemap, Vector,
-    Wrap,
+    AlphaMode, Ambient, Bounds, Camera, ColorSpace, DepthOrder, Dissolve, Environment, FeedKind, Fog, Found,
+    Grid, Ground, Highlight, Instance, InstanceId, Instances, InstancesMut, Level, LevelStart, Lod, Material,
+    Matrix, Mesh, MeshData, Model, ModelId, Outline, Part, Placing, Projection, Quaternion, Scatter, Scene,
+    SceneError, Set, SetId, SetMut, Shadows, Shape, Sun, Texture, TextureMap, Tonemap, Vector, Wind, Wrap,
 };
 pub use wgpu;
 
@@ -33,8 +33,8 @@ pub mod prelude {
     pub use glam::{DAffine3, DVec3, Mat4, Quat, Vec2, Vec3, Vec4};
 
     pub use crate::{
-        Ambient, Camera, Fog, Instance, Instances, Material, Mesh, Model, Projection, Renderer, Scene,
-        Settings, Shadows, Sun, Tonemap, View,
+        Ambient, Camera, Fog, Grid, Instance, Instances, Material, Mesh, Model, Projection, Renderer,
+        Scatter, Scene, Settings, Shadows, Sun, Tonemap, View, Wind,
     };
 }
 

@@ -33,7 +33,7 @@ impl Loader {
         Self::default()
     }
 
-    /// Starts reading a glTF or GLB file, unless that has been done. A file that failed is tried again.
+    /// Starts reading a file as [`load_model`](crate::load_model) does, unless that has been done. A file that failed is tried again.
     pub fn load(&mut self, path: impl AsRef<Path>) -> Loading {
         let (path, key) = (path.as_ref().to_owned(), key_of(path.as_ref()));
         if let Some(known) = self.files.get(&key).filter(|known| !matches!(known.0.get(), Some(Err(_)))) {

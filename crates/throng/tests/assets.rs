@@ -11,7 +11,7 @@ use rig::*;
 use throng::{Picture, prelude::*};
 
 /// Extensions that files may require and that Throng cannot read.
-const UNREADABLE: [&str; 3] = ["KHR_draco_mesh_compression", "KHR_texture_basisu", "EXT_meshopt_compression"];
+const UNREADABLE: [&str; 2] = ["KHR_draco_mesh_compression", "KHR_texture_basisu"];
 
 fn folder() -> PathBuf {
     let folder =
@@ -24,7 +24,10 @@ fn models_in(folder: &Path) -> Vec<PathBuf> {
     let entries = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
     let found = entries.flat_map(|path| if path.is_dir() { models_in(&path) } else { vec![path] });
     found
-        .filter(|path| path.extension().is_some_and(|extension| extension == "glb" || extension == "gltf"))
+        .filter(|path| {
+            path.extension()
+                .is_some_and(|extension| extension == "glb" || extension == "gltf" || extension == "obj")
+        })
         .collect()
 }
 
@@ -51,7 +54,7 @@ fn every_file_shows_the_same_on_both_tiers_or_names_the_extension_it_needs() {
         assert_alike(&portable, &fast);
         drawn += 1;
     }
-    assert!(drawn >= 30, "only {drawn} files were drawn");
+    assert!(drawn >= 43, "only {drawn} files were drawn");
 }
 
 /// These models show a red cross where a renderer gets something wrong, and green where it is right.

@@ -3,31 +3,42 @@
 use std::{
     borrow::Cow,
     collections::BTreeSet,
-    fs,
     path::Path,
-    sync::{Mutex, PoisonError},
+    sync::{Mutex, OnceLock, PoisonError},
 };
 
 use data_url::DataUrl;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use super::schema::{Root, item};
-use crate::error::{Fault, Result, Within, fail, printable};
+use super::{
+    compression::unpack,
+    schema::{Root, item},
+};
+use crate::{
+    error::{Fault, Result, Within, fail, printable},
+    files::read_beside,
+};
 
-const EXTENSIONS: [&str; 6] = [
+const EXTENSIONS: [&str; 10] = [
     "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
     "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
     "KHR_texture_transform",
+    "MSFT_lod",
 ];
 
 /// A parsed file with its buffers.
 pub struct File<'a> {
     pub root: Root,
     buffers: Vec<Cow<'a, [u8]>>,
+    /// The compressed buffer views that have been read.
+    unpacked: Vec<OnceLock<Vec<u32>>>,
     folder: &'a Path,
     warnings: Mutex<BTreeSet<String>>,
 }
@@ -40,11 +51,24 @@ impl<'a> File<'a> {
         if let Some(name) = root.extensions_required.iter().find(lacking) {
             fail!("the file requires the extension {name}, which Throng cannot read");
         }
-        let mut file = Self { root, buffers: Vec::new(), folder, warnings: Mutex::default() };
+        let unpacked = vec![OnceLock::new(); root.buffer_views.len()];
+        let mut file = Self { root, unpacked, buffers: Vec::new(), folder, warnings: Mutex::default() };
         for name in file.root.extensions_used.iter().filter(lacking) {
             file.warn(format!("the extension {name} is ignored"));
         }
         for (index, buffer) in file.root.buffers.iter().enumerate() {
+            // What stands in for compressed views is for readers that cannot unpack them.
+            let mut views = file.root.buffer_views.iter().filter(|view| view.buffer == index).peekable();
+            let is_packed_in = |view: &super::schema::BufferView| {
+                view.extensions.packing.as_ref().is_some_and(|packing| packing.buffer == index)
+            };
+            if views.peek().is_some()
+                && views.all(|view| view.extensions.packing.is_some())
+                && !file.root.buffer_views.iter().any(is_packed_in)
+            {
+                file.buffers.push(Cow::default());
+                continue;
+            }
             let data = match (&buffer.uri, binary) {
                 (Some(uri), _) => Cow::Owned(file.fetch(uri).within(format_args!("buffer {index}"))?),
                 (None, Some(binary)) if index == 0 => Cow::Borrowed(binary),
@@ -69,11 +93,27 @@ impl<'a> File<'a> {
     /// A buffer view's bytes and stride.
     pub fn view(&self, index: usize) -> Result<(&[u8], Option<usize>)> {
         let view = item(&self.root.buffer_views, index, "buffer view")?;
-        let buffer = item(&self.buffers, view.buffer, "buffer")?;
-        match buffer.get(view.byte_offset..).and_then(|rest| rest.get(..view.byte_length)) {
-            Some(bytes) => Ok((bytes, view.byte_stride)),
-            None => fail!("buffer view {index} reaches past the end of buffer {}", view.buffer),
-        }
+        let stretch =
+            |buffer: usize, offset: usize, length: usize| match item(&self.buffers, buffer, "buffer")?
+                .get(offset..)
+                .and_then(|rest| rest.get(..length))
+            {
+                Some(bytes) => Ok(bytes),
+                None => fail!("buffer view {index} reaches past the end of buffer {buffer}"),
+            };
+        let Some(packing) = &view.extensions.packing else {
+            return Ok((stretch(view.buffer, view.byte_offset, view.byte_length)?, view.byte_stride));
+        };
+        let words = match self.unpacked[index].get() {
+            Some(words) => words,
+            None => {
+                let words =
+                    unpack(stretch(packing.buffer, packing.byte_offset, packing.byte_length)?, packing);
+                let words = words.within(format_args!("buffer view {index} cannot be unpacked"))?;
+                self.unpacked[index].get_or_init(|| words)
+            }
+        };
+        Ok((&bytemuck::cast_slice(words)[..packing.count * packing.byte_stride], view.byte_stride))
     }
 
     /// The bytes behind a data URI, or behind a path relative to the file.
@@ -81,26 +121,8 @@ impl<'a> File<'a> {
         if let Ok(url) = DataUrl::process(uri) {
             return Ok(url.decode_to_vec().within("its data URI")?.0);
         }
-        let relative = percent_decode_str(uri).decode_utf8()?.replace('\\', "/");
-        if relative.starts_with('/') || relative.split('/').next().is_some_and(|first| first.contains(':')) {
-            fail!("{uri:?} is not a relative path, and Throng reads nothing else");
-        }
-        let path = self.folder.join(&relative);
-        let place = format!("cannot read {relative:?}");
-        let inside = fs::canonicalize(&path).within(&place)?.starts_with(fs::canonicalize(self.folder)?);
-        if !inside {
-            fail!("{relative:?} lies outside the file's own folder, and Throng reads nothing there");
-        }
-        read_file(&path).within(place)
+        read_beside(self.folder, &percent_decode_str(uri).decode_utf8()?)
     }
-}
-
-/// Reads an ordinary file: a device or a pipe might never end.
-pub fn read_file(path: &Path) -> Result<Vec<u8>> {
-    if !fs::metadata(path)?.is_file() {
-        fail!("this is not a file");
-    }
-    Ok(fs::read(path)?)
 }
 
 fn parse_json(json: &[u8]) -> Result<Root> {

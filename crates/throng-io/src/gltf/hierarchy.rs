@@ -71,7 +71,19 @@ impl Hierarchy {
         let all = || (0..root.nodes.len()).filter(|&node| self.parents[node].is_none()).collect();
         let roots: Vec<usize> = scene.map_or_else(all, <[usize]>::to_vec);
         roots.iter().try_for_each(|&node| item(&root.nodes, node, "node").map(drop))?;
-        Ok(descend(&root.nodes, &roots))
+        // Nodes that stand in for others are not shown for themselves.
+        let coarser: Vec<usize> = root
+            .nodes
+            .iter()
+            .flat_map(super::levels::coarser)
+            .copied()
+            .filter(|&node| node < root.nodes.len())
+            .collect();
+        let mut is_hidden = vec![false; root.nodes.len()];
+        descend(&root.nodes, &coarser).into_iter().for_each(|node| is_hidden[node] = true);
+        let mut shown = descend(&root.nodes, &roots);
+        shown.retain(|&node| !is_hidden[node]);
+        Ok(shown)
     }
 
     /// A node, then its parent, and so on.
@@ -81,7 +93,7 @@ impl Hierarchy {
 }
 
 /// The nodes from `roots` down, depth first. Each comes once, though some exporters list children as roots.
-fn descend(nodes: &[Node], roots: &[usize]) -> Vec<usize> {
+pub fn descend(nodes: &[Node], roots: &[usize]) -> Vec<usize> {
     let mut seen = vec![false; nodes.len()];
     let mut order = Vec::new();
     let mut stack: Vec<usize> = roots.iter().rev().copied().collect();

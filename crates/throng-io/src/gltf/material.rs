@@ -13,7 +13,10 @@ use super::{
     container::File,
     schema::{self, TextureInfo, item, label},
 };
-use crate::error::{Result, Within, fail};
+use crate::{
+    error::{Result, Within, fail},
+    files::decode_texture,
+};
 
 const NEAREST: u32 = 9728;
 const CLAMP_TO_EDGE: u32 = 33071;
@@ -36,8 +39,9 @@ pub fn read(file: &File, used: BTreeSet<Option<usize>>) -> Result<HashMap<Option
         let source = index.map_or(Ok(&default), |index| item(&file.root.materials, index, "material"))?;
         for (info, space) in maps(source) {
             let Some(info) = info else { continue };
-            images
-                .extend(item(&file.root.textures, info.index, "texture")?.source.map(|image| (image, space)));
+            images.extend(
+                item(&file.root.textures, info.index, "texture")?.image().map(|image| (image, space)),
+            );
         }
         sources.push((index, source));
     }
@@ -73,8 +77,7 @@ fn texture(file: &File, index: usize, space: ColorSpace) -> Result<Texture> {
             (None, Some(view)) => Cow::Borrowed(file.view(view)?.0),
             (None, None) => fail!("it has neither a URI nor a buffer view"),
         };
-        let image = image::load_from_memory(&bytes)?.into_rgba8();
-        Ok(Texture::new(image.dimensions().into(), space, image.into_raw())?)
+        decode_texture(&bytes, "", space)
     };
     decode().within(format_args!("image {index}"))
 }
@@ -106,6 +109,7 @@ fn look(file: &File, source: &schema::Material, textures: &Textures) -> Result<L
         alpha_mode,
         double_sided: source.double_sided,
         unlit: source.extensions.unlit.is_some(),
+        translucency: None,
         base_color_map: base_color_map?,
         metallic_roughness_map: metallic_roughness_map?,
         normal_map: normal_map?,
@@ -123,8 +127,8 @@ fn map(
     uv_sets: &mut Vec<usize>,
 ) -> Result<Option<TextureMap>> {
     let source = item(&file.root.textures, info.index, "texture")?;
-    let Some(image) = source.source else {
-        file.warn("textures with no PNG or JPEG image are left out");
+    let Some(image) = source.image() else {
+        file.warn("textures with no PNG, JPEG or WebP image are left out");
         return Ok(None);
     };
     let default = schema::Sampler::default();

@@ -3,32 +3,34 @@
 mod accessor;
 mod animation;
 mod camera;
+mod compression;
 mod container;
 mod hierarchy;
+mod levels;
 mod material;
 mod mesh;
 mod placement;
 mod schema;
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, hash_map::Entry},
     path::Path,
 };
 
 pub use camera::FileCamera;
-use container::{File, read_file};
+use container::File;
 use glam::{DAffine3, DVec3, Mat4, Vec3};
 use hierarchy::Hierarchy;
 use mesh::Pose;
 use placement::Group;
 use rayon::prelude::*;
 use schema::{Node, item, label};
-use throng_scene::{Environment, ModelId, Scene, Sun};
+use throng_scene::{Environment, Model, ModelId, Scene, Sun};
 
 use crate::{
     Document, FileSet,
     error::{Fault, Result, Within, fail},
-    picture::folder_of,
+    files::{folder_of, read_file},
 };
 
 pub(crate) fn read(path: &Path) -> Result<Document> {
@@ -43,7 +45,7 @@ pub(crate) fn read(path: &Path) -> Result<Document> {
     let shown = hierarchy.shown(root, source.map(|scene| &scene.nodes[..]))?;
 
     let mut scene = Scene::new();
-    let groups = placement::group(&root.nodes, &shown, &hierarchy);
+    let groups = placement::group(&root.nodes, &shown, &hierarchy)?;
     let models = add_models(&file, &hierarchy, &groups, &mut scene)?;
     let mut sets = Vec::new();
     for (group, model) in groups.iter().zip(models) {
@@ -55,7 +57,7 @@ pub(crate) fn read(path: &Path) -> Result<Document> {
             }
             let id = scene.place(model, instances)?;
             scene.edit(id)?.parent(parent)?;
-            let name = node.name.clone().or(root.meshes[group.mesh].name.clone());
+            let name = node.name.clone().or_else(|| root.meshes[node.mesh?].name.clone());
             Ok(FileSet { id, name, extras: node.extras.clone() })
         };
         sets.push(place().within(label("node", group.nodes[0], &node.name))?);
@@ -72,17 +74,18 @@ pub(crate) fn read(path: &Path) -> Result<Document> {
     Ok(Document { scene, sets, cameras, sun, extras, warnings: file.into_warnings() })
 }
 
-/// Adds one model for each mesh and pose, and returns each group's.
+/// Adds each different model once, and returns each group's.
 fn add_models(
     file: &File,
     hierarchy: &Hierarchy,
     groups: &[Group],
     scene: &mut Scene,
 ) -> Result<Vec<ModelId>> {
-    let key = |group: &Group| {
-        (group.mesh, Some(group.nodes[0]).filter(|&node| placement::poses(&file.root.nodes[node])))
-    };
-    let keys: BTreeSet<_> = groups.iter().map(key).collect();
+    let nodes = &file.root.nodes;
+    let key =
+        |node: usize| Some((nodes[node].mesh?, Some(node).filter(|&node| placement::poses(&nodes[node]))));
+    let members = groups.iter().flat_map(|group| group.levels.iter().flatten());
+    let keys: BTreeSet<_> = members.filter_map(|&(node, _)| key(node)).collect();
     let mut materials = BTreeSet::new();
     for &(mesh, _) in &keys {
         materials.extend(
@@ -95,11 +98,37 @@ fn add_models(
         mesh::read(file, mesh, &pose.unwrap_or_default(), &looks)
     };
     let models: Vec<_> = keys.par_iter().map(read).collect();
+    let meshes = keys
+        .into_iter()
+        .zip(models)
+        .map(|(key, model)| Ok((Some(key), model?)))
+        .collect::<Result<HashMap<_, _>>>()?;
+    let level = |members: &Vec<levels::Member>| {
+        let mut parts = Vec::new();
+        for &(node, transform) in members {
+            parts.extend_from_slice(meshes[&key(node)].clone().transformed(transform.as_affine3a())?.parts());
+        }
+        Ok(Model::from_parts(parts)?)
+    };
     let mut ids = HashMap::new();
-    for (key, model) in keys.into_iter().zip(models) {
-        ids.insert(key, scene.add_model(model?));
-    }
-    Ok(groups.iter().map(|group| ids[&key(group)]).collect())
+    let add = |group: &Group| {
+        let index = group.nodes[0];
+        let entry = match ids.entry(placement::look(nodes, index, &group.levels)) {
+            Entry::Occupied(known) => return Ok(*known.get()),
+            Entry::Vacant(entry) => entry,
+        };
+        let mut model = level(&group.levels[0])?;
+        if group.levels.len() > 1 {
+            let coarser = group.levels[1..].iter().map(level).collect::<Result<_>>()?;
+            model = levels::join(&nodes[index], model, coarser).within(label(
+                "node",
+                index,
+                &nodes[index].name,
+            ))?;
+        }
+        Ok(*entry.insert(scene.add_model(model)))
+    };
+    groups.iter().map(add).collect()
 }
 
 fn pose<'a>(file: &File, hierarchy: &Hierarchy, node: &'a Node) -> Result<Pose<'a>> {

@@ -8,8 +8,9 @@ use throng_scene::{Instance, Instances, table::ColumnKind};
 
 use super::{
     container::File,
-    hierarchy::Hierarchy,
-    schema::{Attributes, Node, item},
+    hierarchy::{Hierarchy, descend},
+    levels::{self, Member},
+    schema::{Attributes, Node, item, label},
 };
 use crate::error::{Result, Within, fail};
 
@@ -18,7 +19,8 @@ const CELL: f64 = 16_384.0;
 
 /// The nodes that become one set. The first speaks for all.
 pub struct Group {
-    pub mesh: usize,
+    /// What each level shows, finest first.
+    pub levels: Vec<Vec<Member>>,
     pub nodes: Vec<usize>,
     /// The middle of the cell.
     origin: DVec3,
@@ -33,14 +35,43 @@ fn instancing(node: &Node) -> Option<&Attributes> {
     Some(&node.extensions.instancing.as_ref()?.attributes).filter(|attributes| !attributes.is_empty())
 }
 
-/// Gathers plain nodes by their mesh, in order of first appearance.
-pub fn group(nodes: &[Node], shown: &[usize], hierarchy: &Hierarchy) -> Vec<Group> {
+/// Equal for nodes that show the same model: each mesh's level, number, posing node and transform, and the extras.
+pub type Look = (Vec<(usize, Option<usize>, Option<usize>, [u64; 12])>, String);
+
+pub fn look(nodes: &[Node], node: usize, levels: &[Vec<Member>]) -> Look {
+    let members = levels.iter().enumerate().flat_map(|(level, members)| {
+        members.iter().map(move |&(node, transform)| {
+            (
+                level,
+                nodes[node].mesh,
+                Some(node).filter(|_| poses(&nodes[node])),
+                transform.to_cols_array().map(f64::to_bits),
+            )
+        })
+    });
+    (
+        members.collect(),
+        if levels.len() > 1 { format!("{} {}", levels.len(), nodes[node].extras) } else { String::new() },
+    )
+}
+
+/// Gathers plain nodes by what they show, in order of first appearance.
+pub fn group(nodes: &[Node], shown: &[usize], hierarchy: &Hierarchy) -> Result<Vec<Group>> {
     let mut groups: Vec<Group> = Vec::new();
     let mut anchor = None;
     let mut shared = HashMap::new();
+    let mut is_taken = vec![false; nodes.len()];
     for &index in shown {
         let node = &nodes[index];
-        let Some(mesh) = node.mesh else { continue };
+        let has_levels = !levels::coarser(node).is_empty();
+        if is_taken[index] || (node.mesh.is_none() && !has_levels) {
+            continue;
+        }
+        let mut levels = vec![vec![(index, DAffine3::IDENTITY)]];
+        if has_levels {
+            levels = levels::members(nodes, hierarchy, index).within(label("node", index, &node.name))?;
+            descend(nodes, &[index]).into_iter().for_each(|below| is_taken[below] = true);
+        }
         // All meshes share one grid of cells, so that nodes in the same place round in the same way.
         let position = hierarchy.world[index].translation;
         let is_far = position.abs().max_element() > CELL / 2.0;
@@ -48,14 +79,14 @@ pub fn group(nodes: &[Node], shown: &[usize], hierarchy: &Hierarchy) -> Vec<Grou
         let cell = ((position - anchor) / CELL).round();
         let mut group = groups.len();
         if !poses(node) && instancing(node).is_none() {
-            group = *shared.entry((mesh, cell.as_i64vec3())).or_insert(group);
+            group = *shared.entry((look(nodes, index, &levels), cell.as_i64vec3())).or_insert(group);
         }
         match groups.get_mut(group) {
             Some(group) => group.nodes.push(index),
-            None => groups.push(Group { mesh, nodes: vec![index], origin: anchor + cell * CELL }),
+            None => groups.push(Group { levels, nodes: vec![index], origin: anchor + cell * CELL }),
         }
     }
-    groups
+    Ok(groups)
 }
 
 /// A group's parent transform and table.

@@ -84,7 +84,9 @@ objects! {
     NodeExtensions {
         #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Instancing>,
         #[serde(rename = "KHR_lights_punctual")] light: Option<NodeLight>,
+        #[serde(rename = "MSFT_lod")] lod: Lod,
     }
+    Lod { ids: Vec<usize> }
     Instancing { attributes: Attributes }
     Mesh { name: Option<String>, primitives: Vec<Primitive>, weights: Vec<f32> }
     Primitive {
@@ -120,7 +122,12 @@ objects! {
     }
     TextureInfoExtensions { #[serde(rename = "KHR_texture_transform")] transform: TextureTransform }
     TextureTransform { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<usize> }
-    Texture { source: Option<usize>, sampler: Option<usize> }
+    Texture { source: Option<usize>, sampler: Option<usize>, extensions: TextureExtensions }
+    TextureExtensions { #[serde(rename = "EXT_texture_webp")] webp: Webp }
+    Webp { source: Option<usize> }
+    ViewExtensions {
+        #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")] packing: Option<Packing>,
+    }
     Sampler { mag_filter: Option<u32>, wrap_s: Option<u32>, wrap_t: Option<u32> }
     Image { uri: Option<String>, buffer_view: Option<usize> }
     Camera { name: Option<String>, perspective: Option<Perspective>, orthographic: Option<Orthographic> }
@@ -151,7 +158,22 @@ strict_objects! {
     Sparse { count: usize, indices: SparseIndices, values: SparseValues }
     SparseIndices { buffer_view: usize, #[serde(default)] byte_offset: usize, component_type: u32 }
     SparseValues { buffer_view: usize, #[serde(default)] byte_offset: usize }
-    BufferView { buffer: usize, #[serde(default)] byte_offset: usize, byte_length: usize, byte_stride: Option<usize> }
+    BufferView {
+        buffer: usize,
+        #[serde(default)] byte_offset: usize,
+        byte_length: usize,
+        byte_stride: Option<usize>,
+        #[serde(default)] extensions: ViewExtensions,
+    }
+    Packing {
+        buffer: usize,
+        #[serde(default)] byte_offset: usize,
+        byte_length: usize,
+        byte_stride: usize,
+        count: usize,
+        mode: PackingMode,
+        #[serde(default)] filter: Filter,
+    }
     Buffer { uri: Option<String>, byte_length: usize }
     Perspective { aspect_ratio: Option<f32>, yfov: f32, znear: f32, zfar: Option<f32> }
     Orthographic { xmag: f32, ymag: f32, znear: f32, zfar: f32 }
@@ -176,4 +198,29 @@ pub enum Interpolation {
     #[default]
     Linear,
     CubicSpline,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum PackingMode {
+    Attributes,
+    Triangles,
+    Indices,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Filter {
+    #[default]
+    None,
+    Octahedral,
+    Quaternion,
+    Exponential,
+    Color,
+}
+
+impl Texture {
+    pub fn image(&self) -> Option<usize> {
+        self.extensions.webp.source.or(self.source)
+    }
 }

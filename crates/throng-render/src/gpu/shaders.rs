@@ -31,7 +31,16 @@ bitflags::bitflags! {
         const DEPTH = 1 << 10;
         /// The target's contents are kept.
         const OVER = 1 << 11;
+        /// Some model has several levels of detail, which cross-fade.
+        const LEVELS = 1 << 12;
+        const IMPOSTORS = 1 << 13;
+        /// Some set has opacities or dissolves.
+        const DISSOLVE = 1 << 14;
+        const WIND = 1 << 15;
+        const OUTLINE = 1 << 16;
 
+        /// What changes which pixels an instance covers.
+        const SHAPING = Self::LEVELS.bits() | Self::IMPOSTORS.bits() | Self::DISSOLVE.bits() | Self::WIND.bits();
         const RASTERISERS = Self::HARDWARE.bits() | Self::COMPUTE.bits();
     }
 }
@@ -53,7 +62,8 @@ static MODULES: LazyLock<VirtualResolver<'static>> = LazyLock::new(|| {
     let mut modules = VirtualResolver::new();
     for (name, source) in sources! {
         "": scatter, cull_instances, cull_clusters, prepare, raster, draw, pyramid, identify, shade, present, share;
-        "lib/": bindings, buckets, clipping, lighting, maths, rows, shadows, sight, surface, textures, vertices, visible;
+        "lib/": bindings, buckets, clipping, cutouts, dither, impostors, levels, lighting, maths, rows, shadows, sight;
+        "lib/": surface, textures, vertices, visible, wind;
     } {
         modules.add_module(path_of(name), source.into());
     }

@@ -5,10 +5,10 @@ use std::{
     sync::Arc,
 };
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3};
 use half::f16;
 use rayon::prelude::*;
-use throng_scene::{Mesh, MeshData, table::kd_order};
+use throng_scene::{Mesh, MeshData, packing::fold_direction, table::kd_order};
 
 use crate::layout::{CLUSTER_LOG2, CLUSTER_QUADS, Cluster, HAS_EXTRAS, HAS_UVS, NO_DIRECTION};
 
@@ -147,12 +147,10 @@ fn pack_extras(mesh: &MeshData, vertex: usize) -> Quad {
     [red_green, blue_alpha, pack_direction(Vec3::new(x, y, z)), handedness.signum().to_bits()]
 }
 
-/// The octahedral mapping (Meyer and others, 2010), in two signed 16-bit numbers.
+/// Octahedral, in two signed 16-bit numbers.
 fn pack_direction(direction: Vec3) -> u32 {
     let Some(unit) = direction.try_normalize() else { return NO_DIRECTION };
-    let on = unit / unit.abs().element_sum();
-    let flat = if on.z >= 0.0 { on.xy() } else { (1.0 - on.yx().abs()) * on.xy().signum() };
-    bytemuck::cast(flat.to_array().map(|value| (value * 32767.0).round() as i16))
+    bytemuck::cast(fold_direction(unit).to_array().map(|value| (value * 32767.0).round() as i16))
 }
 
 #[cfg(test)]

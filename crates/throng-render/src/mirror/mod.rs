@@ -1,30 +1,36 @@
 //! The GPU's copies of scenes.
 
 mod atlas;
+mod blueprint;
 mod clusters;
+pub mod ladder;
+mod materials;
 mod mipmaps;
 pub mod models;
 pub mod sets;
 pub mod store;
 pub mod table;
 
+use std::collections::HashMap;
+
+use blueprint::Blueprint;
+use mipmaps::Usage;
+use rayon::prelude::*;
 use sets::StoredScene;
 use store::{Pending, Store};
-use throng_scene::{Model, Scene};
+use throng_scene::{Lod, Model, Scene};
 
-use crate::{RenderError, feed::Feeds};
+use crate::{RenderError, Settings, feed::Feeds};
 
-/// Does now, on any thread, the work that a frame would do each time the model comes onto the GPU: cutting its
-/// meshes into clusters and making its mipmaps. They keep the result, which takes about as much memory again.
+/// Does now, on any thread, the work that the first frame to draw a model would do: building its levels of detail
+/// and impostors, cutting its meshes into clusters and making its mipmaps. The model keeps the result.
 pub fn prepare(model: &Model) {
-    for part in model.parts() {
-        clusters::prepared(&part.mesh, true);
-        part.material
-            .maps()
-            .into_iter()
-            .flatten()
-            .for_each(|map| drop(mipmaps::prepared(&map.texture, true)));
-    }
+    let blueprint = Blueprint::new(model, None, Lod::default());
+    let meshes: HashMap<_, _> = blueprint.meshes().map(|mesh| (mesh.id(), mesh)).collect();
+    meshes.into_par_iter().for_each(|(_, mesh)| drop(clusters::prepared(mesh, true)));
+    blueprint
+        .textures()
+        .for_each(|(texture, usage)| drop(mipmaps::prepared(texture, usage, usage != Usage::Exact)));
 }
 
 #[derive(Debug)]
@@ -34,8 +40,8 @@ pub struct Mirror {
 }
 
 impl Mirror {
-    pub fn new(device: &wgpu::Device, page_bytes: u64) -> Self {
-        Self { store: Store::new(device, page_bytes), scenes: Vec::new() }
+    pub fn new(device: &wgpu::Device, settings: &Settings) -> Self {
+        Self { store: Store::new(device, settings), scenes: Vec::new() }
     }
 
     /// Frees the sets that were last drawn before a frame.

@@ -1,13 +1,15 @@
-//! Writes a model's materials, tasks and batches into the tables.
+//! Writes a model's shapes, levels and tasks into the tables.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use bytemuck::Zeroable;
-use glam::Vec3;
-use throng_scene::{AlphaMode, ColorSpace, Material, Model, TextureMap, Wrap};
+use throng_scene::{Bounds, Wind, detail::Detail};
 
-use super::clusters::Hull;
-use super::store::{Loaded, MOST_CLUSTERS, Pending, Piece, Store, StoredMesh, StoredTexture};
+use super::{
+    blueprint::{Blueprint, Figure},
+    ladder::{Cost, Ladder},
+    store::{Loaded, MOST_CLUSTERS, Pending, Piece, Store, StoredMesh, StoredTexture},
+};
 use crate::{
     RenderError,
     gpu::{
@@ -17,64 +19,108 @@ use crate::{
     layout::*,
 };
 
-/// How many clusters there are of each kind and size.
-pub type Census = [[u32; SIZES as usize]; KINDS as usize];
-
 /// What the planner needs to know of a [`Batch`].
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct StoredBatch {
     pub address: u32,
     pub page: usize,
-    pub clusters: u32,
-    /// The tasks that each instance appends.
-    pub tasks: u32,
-    pub for_camera: Census,
-    pub for_shadows: Census,
+    /// For each rung, the most that a row past it costs: for the camera, and for one cascade.
+    pub costs: Vec<[Cost; 2]>,
 }
 
 /// A model as one set shows it. It keeps its meshes and textures in the store.
 #[derive(Debug)]
 pub struct StoredModel {
     pub batches: Vec<StoredBatch>,
+    pub ladder: Ladder,
+    /// For each rung, the most clusters that a row past it has in all batches.
+    pub clusters: Vec<u32>,
+    /// No vertex of any level gets farther from the origin, in any wind.
     pub reach: f32,
-    /// `CUTOUTS` and `TEXTURES`, if a part needs them.
+    /// The same as a box.
+    pub bounds: Bounds,
+    /// The same for the spheres by which levels are chosen.
+    pub level_reach: f32,
+    /// What of the shaders it needs.
     pub flags: Flags,
     _held: (Block, Vec<Arc<StoredMesh>>, Vec<Arc<StoredTexture>>),
-}
-
-/// Each part's material, or the one that stands in for all.
-pub fn materials<'a>(model: &'a Model, instead: Option<&'a Material>) -> impl Iterator<Item = &'a Material> {
-    model.parts().iter().map(move |part| instead.unwrap_or(&part.material))
 }
 
 impl StoredModel {
     /// `loaded` must hold the meshes and textures.
     pub fn new(
-        model: &Model,
-        instead: Option<&Material>,
+        blueprint: &Blueprint,
         loaded: &Loaded,
         store: &mut Store,
         pending: &mut Pending,
     ) -> Result<Self, RenderError> {
-        let meshes: Vec<_> =
-            model.parts().iter().map(|part| loaded.meshes[&part.mesh.id()].clone()).collect();
-        let maps = || materials(model, instead).flat_map(|material| material.maps().into_iter().flatten());
-        let textures: Vec<_> = maps().map(|map| loaded.textures[&map.texture.id()].clone()).collect();
+        let meshes: Vec<_> = blueprint.meshes().map(|mesh| loaded.meshes[&mesh.id()].clone()).collect();
+        let textures =
+            blueprint.textures().map(|(texture, usage)| loaded.textures[&(texture.id(), usage)].clone());
+        let textures: Vec<_> = textures.collect();
+        let most = |of: fn(&Figure) -> f32| blueprint.shapes.iter().map(of).fold(0.0, f32::max);
+        let reach = most(|shape| {
+            shape.details.iter().map(reach_of).fold(0.0, f32::max) + Wind::MOST_SWAY * shape.top
+        });
+        let level_reach =
+            most(|shape| (shape.bounds.center().length() + 1.1 * shape.bounds.half().length()) as f32);
+        let swaying = |shape: &Figure| {
+            Bounds::around(
+                shape.bounds.center(),
+                shape.bounds.half() + f64::from(Wind::MOST_SWAY * shape.top),
+            )
+        };
+        let bounds = blueprint.shapes.iter().map(swaying).fold(Bounds::EMPTY, Bounds::union);
+        let ladder = Ladder::new(blueprint);
+
         // Addresses depend on the block, and the block's size on what is written: so write twice.
-        let write = |base| Writer { base, words: Vec::new(), loaded }.model(model, instead, &meshes);
+        let write = |base| Writer { base, words: Vec::new(), loaded }.model(blueprint, &ladder, reach);
         let block = store.tables.allocate((write(0).0.len() / 4) as u32)?;
         let (words, batches) = write(block.address());
         pending.tables.push(&block, 0, words);
-        let has_cutouts = materials(model, instead).any(|material| material.alpha_mode != AlphaMode::Opaque);
-        let flags = Flags::CUTOUTS.when(has_cutouts) | Flags::TEXTURES.when(!textures.is_empty());
-        Ok(Self { batches, reach: model.reach(), flags, _held: (block, meshes, textures) })
+
+        let clusters_at = |rung: usize| batches.iter().map(|batch| batch.costs[rung][0].total()).sum();
+        let mut parts = blueprint.details().flat_map(|detail| &detail.parts);
+        let flags = Flags::CUTOUTS.when(parts.any(|part| part.cutoff().is_some()))
+            | Flags::TEXTURES.when(!textures.is_empty())
+            | Flags::IMPOSTORS.when(blueprint.details().any(|detail| detail.impostor.is_some()))
+            | Flags::LEVELS.when(ladder.rungs.len() > 1)
+            | Flags::WIND.when(most(|shape| shape.top) > 0.0);
+        let clusters = (0..ladder.rungs.len()).map(clusters_at).collect();
+        Ok(Self {
+            batches,
+            ladder,
+            clusters,
+            reach,
+            bounds,
+            level_reach,
+            flags,
+            _held: (block, meshes, textures),
+        })
     }
 }
 
-struct Writer<'a> {
+fn reach_of(detail: &Detail) -> f32 {
+    let of_impostor = detail.impostor.iter().flat_map(|_| detail.bounds().corners());
+    let of_meshes = detail.parts.iter().map(|part| part.mesh.reach());
+    of_impostor.map(|corner| corner.length() as f32).chain(of_meshes).fold(0.0, f32::max)
+}
+
+pub struct Writer<'a> {
     base: u32,
     words: Vec<u32>,
-    loaded: &'a Loaded,
+    pub loaded: &'a Loaded,
+}
+
+/// A batch's page of geometry, and its number among the model's batches on that page.
+type BatchKey = (usize, u32);
+
+/// What one batch draws of one level.
+struct Slice {
+    /// `None` for an impostor, which needs no geometry and goes into the first batch.
+    key: Option<BatchKey>,
+    level: Level,
+    costs: [Cost; 2],
 }
 
 /// A piece, with the address and the flags of its part.
@@ -82,131 +128,150 @@ type Use<'a> = (&'a Piece, u32, u32);
 
 impl Writer<'_> {
     /// Returns the first value's address.
-    fn push<T: bytemuck::Pod>(&mut self, values: &[T]) -> u32 {
+    pub fn push<T: bytemuck::Pod>(&mut self, values: &[T]) -> u32 {
         let address = self.base + (self.words.len() / 4) as u32;
         self.words.extend(padded(values));
         address
     }
 
-    fn model(
-        mut self,
-        model: &Model,
-        instead: Option<&Material>,
-        meshes: &[Arc<StoredMesh>],
-    ) -> (Vec<u32>, Vec<StoredBatch>) {
-        let mut uses: Vec<Use> = Vec::new();
-        let mut first_triangle = 0u32;
-        for (((source, material), mesh), number) in
-            model.parts().iter().zip(materials(model, instead)).zip(meshes).zip(0..)
-        {
-            let part = Part { first_triangle, number, ..self.part(material, mesh.hull) };
+    fn model(mut self, blueprint: &Blueprint, ladder: &Ladder, reach: f32) -> (Vec<u32>, Vec<StoredBatch>) {
+        let slices: Vec<Vec<Slice>> = blueprint.details().map(|detail| self.slices(detail)).collect();
+        let keys: BTreeSet<BatchKey> = slices.iter().flatten().filter_map(|slice| slice.key).collect();
+        let batch = |&key: &BatchKey| {
+            let (mut slices, mut costs) = (slices.iter(), vec![[Cost::default(); 2]; ladder.rungs.len()]);
+            let shapes = blueprint.shapes.iter().map(|figure| {
+                let own = slices.by_ref().take(figure.details.len());
+                let own: Vec<_> = own
+                    .map(|all| all.iter().find(|slice| slice.key.or(keys.first().copied()) == Some(key)))
+                    .collect();
+                self.shape(figure, &own, ladder, &mut costs)
+            });
+            let shapes: Vec<Shape> = shapes.collect();
+            let (variants, states) = (blueprint.variants, shapes.len() as u32 / blueprint.variants);
+            let batch = Batch { shapes: self.push(&shapes), variants, states, reach };
+            StoredBatch { address: self.push(&[batch]), page: key.0, costs }
+        };
+        let batches = keys.iter().map(batch).collect();
+        (self.words, batches)
+    }
+
+    /// Writes one batch's levels of a shape, and raises `costs` to what they may cost.
+    fn shape(
+        &mut self,
+        figure: &Figure,
+        slices: &[Option<&Slice>],
+        ladder: &Ladder,
+        costs: &mut [[Cost; 2]],
+    ) -> Shape {
+        let (mut levels, mut dearest, mut next_rung) = (Vec::new(), Cost::default(), costs.len());
+        for (number, (detail, slice)) in figure.details.iter().zip(slices).enumerate().rev() {
+            let (level, [seen, casting]) =
+                slice.map_or((Level::zeroed(), Default::default()), |slice| (slice.level, slice.costs));
+            // The camera may see it fade into any later level.
+            let own = [seen.combine(dearest, u32::saturating_add), casting];
+            for cost in &mut costs[..next_rung] {
+                *cost = [0, 1].map(|which| cost[which].combine(own[which], u32::max));
+            }
+            let rung = if number == 0 { 0 } else { ladder.rung_of(detail) };
+            (dearest, next_rung) = (dearest.combine(seen, u32::max), rung as usize);
+            levels.insert(
+                0,
+                Level { distance: detail.distance, span: detail.span, error: detail.error, rung, ..level },
+            );
+        }
+
+        Shape {
+            center: figure.bounds.center().as_vec3(),
+            half: figure.bounds.half().as_vec3(),
+            levels: self.push(&levels),
+            level_count: levels.len() as u32,
+            top: figure.top,
+            pliancy: figure.pliancy,
+            spare: Default::default(),
+        }
+    }
+
+    fn slices(&mut self, detail: &Detail) -> Vec<Slice> {
+        if let Some(impostor) = &detail.impostor {
+            let ([cluster, part], mut cost) = (self.impostor(impostor, detail), Cost::default());
+            cost.clusters[IMPOSTOR_KIND as usize][0] = 1;
+            // It is given the threads of a cluster whose triangles have this size.
+            let (only_edge, only_area) = (impostor.radius / 4.0, impostor.radius.powi(2));
+            let only_flags = IMPOSTOR_KIND | IMPOSTOR_KIND << SHADOW_KIND_SHIFT;
+            let tasks = self.push(&[Task { cluster, info: IS_IMPOSTOR, part, ordinal: 0 }]);
+            let level = Level {
+                tasks,
+                task_count: 1,
+                is_first: 1,
+                only_edge,
+                only_area,
+                only_triangles: 2,
+                only_flags,
+                ..Level::zeroed()
+            };
+            return vec![Slice { key: None, level, costs: [cost; 2] }];
+        }
+        let (mut uses, mut first_triangle): (Vec<Use>, u32) = (Vec::new(), 0);
+        for (source, number) in detail.parts.iter().zip(0..) {
+            let mesh = &self.loaded.meshes[&source.mesh.id()];
+            let part = Part { first_triangle, number, ..self.part(source, mesh.hull, detail) };
             let address = self.push(&[part]);
             uses.extend(mesh.pieces.iter().map(|piece| (piece, address, part.flags)));
             first_triangle = first_triangle.wrapping_add(source.mesh.data().triangles.len() as u32);
         }
         uses.sort_by_key(|(piece, ..)| piece.block.page);
 
-        let mut batches: Vec<StoredBatch> = Vec::new();
-        let (mut rest, mut ordinal) = (&uses[..], 0);
-        while let Some((first, ..)) = rest.first() {
-            let mut clusters = 0;
-            let fits = |(piece, ..): &&Use| {
-                clusters += piece.clusters;
-                piece.block.page == first.block.page && clusters <= MOST_CLUSTERS
-            };
-            let (taken, left) = rest.split_at(rest.iter().take_while(fits).count());
-            let batch = self.batch(model, taken, ordinal);
-            (rest, ordinal) = (left, ordinal + batch.clusters);
-            batches.push(batch);
+        let (mut slices, mut ordinal) = (Vec::new(), 0);
+        for mut rest in uses.chunk_by(|a, b| a.0.block.page == b.0.block.page) {
+            for number in 0.. {
+                let totals = rest.iter().scan(0, |total, (piece, ..)| {
+                    *total += piece.clusters;
+                    Some(*total)
+                });
+                let Some((last, clusters)) =
+                    totals.take_while(|&total| total <= MOST_CLUSTERS).enumerate().last()
+                else {
+                    break;
+                };
+                slices.push(self.slice(&rest[..=last], (rest[0].0.block.page, number), ordinal));
+                (rest, ordinal) = (&rest[last + 1..], ordinal + clusters);
+            }
         }
-        (self.words, batches)
+        slices
     }
 
-    fn batch(&mut self, model: &Model, uses: &[Use], ordinal: u32) -> StoredBatch {
-        let mut stored = StoredBatch { page: uses[0].0.block.page, ..StoredBatch::default() };
-        let mut tasks = Vec::new();
+    /// `ordinal` counts the level's clusters that come before.
+    fn slice(&mut self, uses: &[Use], key: BatchKey, ordinal: u32) -> Slice {
+        let (mut tasks, mut costs, mut clusters) = (Vec::new(), [Cost::default(); 2], 0);
         for &(piece, part, flags) in uses {
             tasks.extend((0..piece.clusters).step_by(TASK_CLUSTERS as usize).map(|first| Task {
                 cluster: piece.block.address() + first * CLUSTER_QUADS,
-                count: TASK_CLUSTERS.min(piece.clusters - first),
+                info: TASK_CLUSTERS.min(piece.clusters - first) << COUNT_SHIFT
+                    | (u32::from(flags & LEAVES != 0) * FLUTTERS),
                 part,
-                ordinal: ordinal + stored.clusters + first,
+                ordinal: ordinal + clusters + first,
             }));
-            stored.clusters += piece.clusters;
+            clusters += piece.clusters;
             let last_size =
                 piece.last.triangles.next_power_of_two().ilog2().saturating_sub(LEAST_CLUSTER_LOG2);
-            for (census, shift) in [(&mut stored.for_camera, 0), (&mut stored.for_shadows, SHADOW_KIND_SHIFT)]
-            {
-                let sizes = &mut census[(flags >> shift & 3) as usize];
+            for (cost, shift) in costs.iter_mut().zip([0, SHADOW_KIND_SHIFT]) {
+                let sizes = &mut cost.clusters[(flags >> shift & 3) as usize];
                 sizes[SIZES as usize - 1] += piece.clusters - 1;
                 sizes[last_size as usize] += 1;
             }
         }
-        let only = if stored.clusters == 1 { uses[0].0.last } else { Cluster::zeroed() };
-        stored.tasks = if stored.clusters == 1 { 0 } else { tasks.len() as u32 };
-        let bounds = model.bounds();
-        let batch = Batch {
-            center: bounds.center().as_vec3(),
-            half: bounds.half().as_vec3(),
-            reach: model.reach(),
-            is_first: u32::from(ordinal == 0),
+        let only = if clusters == 1 { uses[0].0.last } else { Cluster::zeroed() };
+        costs.iter_mut().filter(|_| clusters > 1).for_each(|cost| cost.tasks = tasks.len() as u32);
+        let level = Level {
             tasks: self.push(&tasks),
             task_count: tasks.len() as u32,
+            is_first: u32::from(ordinal == 0),
             only_edge: only.longest_edge,
             only_area: only.largest_area,
             only_triangles: only.triangles,
+            only_flags: uses[0].2,
+            ..Level::zeroed()
         };
-        StoredBatch { address: self.push(&[batch]), ..stored }
-    }
-
-    fn part(&mut self, material: &Material, hull: Hull) -> Part {
-        // An unlit room is a sky, which must let the sun in.
-        let shades_with_backs = hull == Hull::Open || (hull == Hull::Room && !material.unlit);
-        let cutoff = if let AlphaMode::Cutout(cutoff) = material.alpha_mode { Some(cutoff) } else { None };
-        let kind = |is_two_sided| match (cutoff, is_two_sided) {
-            (Some(_), _) => CUTOUT_KIND,
-            (None, true) => TWO_SIDED_KIND,
-            (None, false) => ONE_SIDED_KIND,
-        };
-        let maps = material.maps();
-        let present = maps.iter().rev().fold(0, |bits, map| bits << 1 | u32::from(map.is_some()));
-        let maps = maps.map(|map| map.map_or(Map::zeroed(), |map| self.map(map)));
-        Part {
-            base_color: material.base_color,
-            emissive: material.emissive,
-            flags: kind(material.double_sided)
-                | kind(shades_with_backs) << SHADOW_KIND_SHIFT
-                | (u32::from(material.double_sided) * DOUBLE_SIDED)
-                | (u32::from(material.unlit) * UNLIT)
-                | present << MAPS_SHIFT,
-            metallic: material.metallic,
-            roughness: material.roughness,
-            normal_scale: material.normal_scale,
-            occlusion_strength: material.occlusion_strength,
-            cutoff: cutoff.unwrap_or(0.0),
-            maps: if present == 0 { NONE } else { self.push(&maps) },
-            ..Part::zeroed()
-        }
-    }
-
-    fn map(&self, map: &TextureMap) -> Map {
-        let texture = &self.loaded.textures[&map.texture.id()];
-        let [across, down] = map.wrap.map(|wrap| match wrap {
-            Wrap::Repeat => WRAP_REPEAT,
-            Wrap::Clamp => WRAP_CLAMP,
-            Wrap::Mirror => WRAP_MIRROR,
-        });
-        let [x, y, offset] = map.transform.to_cols_array_2d();
-        Map {
-            u: Vec3::new(x[0], y[0], offset[0]),
-            v: Vec3::new(x[1], y[1], offset[1]),
-            levels: texture.levels.address(),
-            flags: across
-                | down << 2
-                | (u32::from(map.uv_set) * SECOND_UVS)
-                | (u32::from(map.pixelated) * PIXELATED)
-                | (u32::from(map.texture.color_space() == ColorSpace::Srgb) * SRGB)
-                | (texture.plots.len() as u32 - 1) << LAST_LEVEL_SHIFT,
-        }
+        Slice { key: Some(key), level, costs }
     }
 }

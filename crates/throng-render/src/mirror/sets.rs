@@ -1,18 +1,20 @@
 //! Keeps the GPU's copy of one scene up to date, as far as its sets are drawn.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     sync::Arc,
 };
 
-use glam::DAffine3;
+use glam::{DAffine3, UVec2, Vec2};
+use rayon::prelude::*;
 use throng_scene::{
-    Bounds, FeedKind, Material, Model, ModelId, Revision, Scene, SceneToken, Set, SetId,
-    table::{self, Spread},
+    Bounds, FeedKind, Material, ModelId, Revision, Scene, SceneToken, Set, SetId,
+    table::{self, ColumnKind, Spread, stretch_of},
 };
 
 use super::{
-    models::{StoredModel, materials},
+    blueprint::Blueprint,
+    models::StoredModel,
     store::{Pending, Store},
     table::StoredTable,
 };
@@ -21,9 +23,10 @@ use crate::{
     feed::Feeds,
     gpu::{
         pool::{Block, padded},
+        shaders::Flags,
         wgsl::quads,
     },
-    layout::{CHUNK_ROWS, RECEIVES_SHADOWS, Segment},
+    layout::{CHUNK_ROWS, Dissolve, NONE, RECEIVES_SHADOWS, Segment},
 };
 
 pub const GROUP: usize = 16;
@@ -33,7 +36,13 @@ pub struct StoredSet {
     pub model: Arc<StoredModel>,
     pub table: StoredTable,
     pub parent: DAffine3,
+    pub parent_stretch: f32,
     pub casts_shadows: bool,
+    pub dissolve: throng_scene::Dissolve,
+    /// What of the shaders it needs.
+    pub flags: Flags,
+    /// Where the rows are, unless they are a GPU feed's.
+    pub spread: Spread,
     pub id: SetId,
     pub feed: FeedKind,
     /// Holds every instance, in the world. `None` for a GPU feed with no extent.
@@ -44,7 +53,7 @@ pub struct StoredSet {
     pub instances: usize,
     layers: u32,
     last_drawn: u64,
-    /// A [`Segment`] for each of the table's.
+    /// A [`Segment`] for each of the table's, then the [`Dissolve`] and the highlighted rows.
     segments: Option<Block>,
     revision: Revision,
     model_revision: Revision,
@@ -58,13 +67,21 @@ impl StoredSet {
 
     fn update<'a>(
         &mut self,
-        (set, model): (&'a Set, &Model),
+        set: &'a Set,
         feed: Option<&Feed>,
         store: &mut Store,
         pending: &mut Pending<'a>,
     ) -> Result<(), RenderError> {
         let has_new_segments = self.table.update(set, feed, store, pending)?;
         (self.parent, self.casts_shadows) = (set.parent(), set.casts_shadows());
+        (self.parent_stretch, self.dissolve) =
+            (stretch_of(self.parent.matrix3.as_mat3().into()), set.dissolve());
+        let has_opacities =
+            feed.map_or(set.instances().kinds().has(ColumnKind::Opacity), |feed| feed.opacities.is_some());
+        self.flags = self.model.flags
+            | Flags::DISSOLVE
+                .when(has_opacities || set.opacity() < 1.0 || self.dissolve != Default::default())
+            | Flags::OUTLINE.when(!set.highlights().is_empty());
         self.instances = feed.map_or(set.len(), |feed| feed.capacity as usize);
         if has_new_segments || self.segments.is_none() {
             let union = |trees: &[Option<table::Segment>]| {
@@ -76,35 +93,54 @@ impl StoredSet {
             };
             self.groups = self.table.trees().chunks(GROUP).map(union).collect();
         }
-        // The exact answer would cost a visit to every row after each edit.
-        let spread = match set.feed() {
-            FeedKind::List if set.len() > CHUNK_ROWS as usize => Some(set.list_spread()),
-            FeedKind::Field if set.instances().len() > CHUNK_ROWS as usize => {
-                Some(self.groups.iter().copied().fold(Spread::default(), Spread::union))
-            }
-            _ => None,
+        self.spread = match set.feed() {
+            FeedKind::Field => self.groups.iter().copied().fold(Spread::default(), Spread::union),
+            _ => set.list_spread(),
         };
-        let quick = spread.map(|spread| spread.bounds(self.model.reach).transformed(&self.parent));
-        self.bounds = quick.or_else(|| set.loose_bounds(model));
+        // The exact answer would cost a visit to every row after each edit.
+        self.bounds = match set.instances().len() > CHUNK_ROWS as usize {
+            true => Some(self.spread.bounds(self.model.reach).transformed(&self.parent)),
+            false => set.bounds_showing(self.model.bounds),
+        };
         if std::mem::replace(&mut self.revision, set.revision()) != set.revision() || has_new_segments {
             self.segments = None;
-            let block = store.tables.allocate(self.table.segments.len() as u32 * quads::<Segment>())?;
-            let axes = set.parent().matrix3.as_mat3();
-            let segments = self.table.segments.iter().flat_map(|segment| {
-                padded(&[Segment {
-                    axis_x: axes.x_axis,
-                    axis_y: axes.y_axis,
-                    axis_z: axes.z_axis,
-                    tint: set.tint(),
-                    rank: set.rank(),
-                    flags: u32::from(set.receives_shadows()) * RECEIVES_SHADOWS,
-                    ..segment.as_ref().map_or_else(Segment::without_columns, |segment| segment.layout)
-                }])
-            });
-            pending.tables.push(&block, 0, segments.collect::<Vec<_>>());
-            self.segments = Some(block);
+            self.segments = Some(self.write_segments(set, store, pending)?);
         }
         Ok(())
+    }
+
+    fn write_segments(
+        &self,
+        set: &Set,
+        store: &mut Store,
+        pending: &mut Pending,
+    ) -> Result<Block, RenderError> {
+        const OUT_OF_REACH: f32 = 1e30;
+        let (axes, dissolve) = (set.parent().matrix3.as_mat3(), set.dissolve());
+        let mut rest = padded(&[Dissolve {
+            far: dissolve.far.map_or(Vec2::new(1.0, 2.0) * OUT_OF_REACH, Vec2::from),
+            near: dissolve.near.map_or(Vec2::new(-2.0, -1.0) * OUT_OF_REACH, Vec2::from),
+            focus_radius: dissolve.around_focus.unwrap_or(0.0),
+            water_level: dissolve.water_level.unwrap_or(-OUT_OF_REACH),
+        }]);
+        rest.extend(set.highlights());
+        let quads_before = self.table.segments.len() as u32 * quads::<Segment>();
+        let block = store.tables.allocate(quads_before + rest.len().div_ceil(4) as u32)?;
+        let address = block.address() + quads_before;
+        let segments = self.table.segments.iter().map(|segment| Segment {
+            axis_x: axes.x_axis,
+            axis_y: axes.y_axis,
+            axis_z: axes.z_axis,
+            tint: set.tint(),
+            opacity: set.opacity(),
+            rank: set.rank(),
+            flags: u32::from(set.receives_shadows()) * RECEIVES_SHADOWS,
+            dissolve: if dissolve == Default::default() { NONE } else { address },
+            highlights: UVec2::new(address + quads::<Dissolve>(), set.highlights().len() as u32),
+            ..segment.as_ref().map_or_else(Segment::without_columns, |segment| segment.layout)
+        });
+        pending.tables.push(&block, 0, [padded(&segments.collect::<Vec<_>>()), rest].concat());
+        Ok(block)
     }
 }
 
@@ -166,7 +202,7 @@ impl StoredScene {
         let mut is_settling = false;
         for (&id, stored) in self.sets.iter_mut().filter(|(_, set)| set.layers & layers != 0) {
             let set = scene.set(id)?;
-            stored.update((set, scene.model(set.model())?), feeds.get(id), store, pending)?;
+            stored.update(set, feeds.get(id), store, pending)?;
             is_settling |= stored.table.is_settling(set);
         }
         self.fresh = (scene.revision(), if is_settling { 0 } else { fresh_layers | layers });
@@ -199,15 +235,20 @@ impl StoredScene {
         let mut plain: HashMap<ModelId, Arc<StoredModel>> =
             plain.filter_map(|(id, set, _)| Some((set.model(), fresh(id, set)?.model.clone()))).collect();
 
-        let meshes = stale.iter().flat_map(|(_, _, model)| model.parts()).map(|part| &part.mesh);
-        let looks = stale.iter().flat_map(|(_, set, model)| materials(model, set.material()));
-        let textures =
-            looks.flat_map(|material| material.maps().into_iter().flatten()).map(|map| &map.texture);
-        let loaded = store.load(meshes, textures, pending)?;
-        for (id, set, source) in stale {
-            let model = match plain.get(&set.model()).filter(|_| set.material().is_none()) {
-                Some(model) => model.clone(),
-                None => Arc::new(StoredModel::new(source, set.material(), &loaded, store, pending)?),
+        let (mut seen, lod) = (HashSet::new(), store.lod);
+        let wanted = stale.iter().filter(|(_, set, _)| {
+            set.material().is_some() || (!plain.contains_key(&set.model()) && seen.insert(set.model()))
+        });
+        let blueprints: BTreeMap<SetId, Blueprint> = (wanted.collect::<Vec<_>>().into_par_iter())
+            .map(|&(id, set, model)| (id, Blueprint::new(model, set.material(), lod)))
+            .collect();
+        let all = || blueprints.values();
+        let loaded =
+            store.load(all().flat_map(Blueprint::meshes), all().flat_map(Blueprint::textures), pending)?;
+        for (id, set, _) in stale {
+            let model = match blueprints.get(&id) {
+                Some(blueprint) => Arc::new(StoredModel::new(blueprint, &loaded, store, pending)?),
+                None => plain[&set.model()].clone(),
             };
             if set.material().is_none() {
                 plain.insert(set.model(), model.clone());
@@ -216,7 +257,11 @@ impl StoredScene {
                 model,
                 table: self.sets.remove(&id).map(|old| old.table).unwrap_or_default(),
                 parent: set.parent(),
+                parent_stretch: 1.0,
                 casts_shadows: set.casts_shadows(),
+                dissolve: set.dissolve(),
+                flags: Flags::empty(),
+                spread: Spread::default(),
                 id,
                 feed: set.feed(),
                 bounds: None,

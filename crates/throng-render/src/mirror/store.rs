@@ -6,16 +6,16 @@ use std::{
 };
 
 use rayon::prelude::*;
-use throng_scene::{ColorSpace, ContentId, Mesh, Texture};
+use throng_scene::{ColorSpace, ContentId, Lod, Mesh, Texture};
 
 use super::{
     atlas::{Atlas, Patch, Plot},
     clusters::{self, Hull, Packed},
-    mipmaps,
+    mipmaps::{self, Usage},
     table::Source,
 };
 use crate::{
-    RenderError,
+    RenderError, Settings,
     gpu::{
         self,
         bindings::Resource,
@@ -23,7 +23,7 @@ use crate::{
         script::Script,
         upload::Uploader,
     },
-    layout::{Cluster, Level},
+    layout::{Cluster, Mip},
     passes::Patches,
 };
 
@@ -47,8 +47,9 @@ pub struct StoredMesh {
 
 #[derive(Debug)]
 pub struct StoredTexture {
-    /// A [`Level`] for each plot.
-    pub levels: Block,
+    /// A [`Mip`] for each plot.
+    pub mips: Block,
+    pub finest: Mip,
     pub plots: Vec<Plot>,
 }
 
@@ -65,11 +66,12 @@ pub struct Pending<'a> {
 #[derive(Debug, Default)]
 pub struct Loaded {
     pub meshes: HashMap<ContentId, Arc<StoredMesh>>,
-    pub textures: HashMap<ContentId, Arc<StoredTexture>>,
+    pub textures: HashMap<(ContentId, Usage), Arc<StoredTexture>>,
 }
 
 #[derive(Debug)]
 pub struct Store {
+    pub lod: Lod,
     pub tables: Pool,
     pub geometry: Pool,
     pub columns: Pool,
@@ -79,13 +81,14 @@ pub struct Store {
     /// Stands in for a pool that holds nothing.
     blank: wgpu::Buffer,
     meshes: HashMap<ContentId, Weak<StoredMesh>>,
-    textures: HashMap<ContentId, Weak<StoredTexture>>,
+    textures: HashMap<(ContentId, Usage), Weak<StoredTexture>>,
 }
 
 impl Store {
-    pub fn new(device: &wgpu::Device, page_bytes: u64) -> Self {
+    pub fn new(device: &wgpu::Device, &Settings { page_bytes, lod, .. }: &Settings) -> Self {
         let linear = wgpu::FilterMode::Linear;
         Self {
+            lod,
             tables: Pool::new("models and sets", gpu::binding_limit(device), 1),
             geometry: Pool::new("meshes", page_bytes, usize::MAX),
             columns: Pool::new("instances", page_bytes, usize::MAX),
@@ -106,17 +109,25 @@ impl Store {
     pub fn load<'m>(
         &mut self,
         meshes: impl Iterator<Item = &'m Mesh>,
-        textures: impl Iterator<Item = &'m Texture>,
+        textures: impl Iterator<Item = (&'m Texture, Usage)>,
         pending: &mut Pending,
     ) -> Result<Loaded, RenderError> {
         let mut loaded = Loaded::default();
         let meshes = find(meshes.map(|mesh| (mesh.id(), mesh)), &mut self.meshes, &mut loaded.meshes);
-        let textures =
-            find(textures.map(|texture| (texture.id(), texture)), &mut self.textures, &mut loaded.textures);
+        let textures = find(
+            textures.map(|(texture, usage)| ((texture.id(), usage), (texture, usage))),
+            &mut self.textures,
+            &mut loaded.textures,
+        );
 
         let (packed, mut patches): (Vec<_>, Vec<_>) = rayon::join(
             || meshes.par_iter().map(|mesh| (mesh.id(), clusters::prepared(mesh, false))).collect(),
-            || textures.par_iter().map(|texture| (*texture, mipmaps::prepared(texture, false))).collect(),
+            || {
+                textures
+                    .par_iter()
+                    .map(|&(texture, usage)| (texture, usage, mipmaps::prepared(texture, usage, false)))
+                    .collect()
+            },
         );
         for (id, prepared) in packed {
             let (ref clusters, hull) = *prepared;
@@ -125,11 +136,11 @@ impl Store {
             loaded.meshes.insert(id, mesh);
         }
         // Large rectangles pack better when they come first.
-        patches.sort_by_key(|(texture, _)| std::cmp::Reverse(texture.size().into_iter().max()));
-        for (texture, patches) in patches {
+        patches.sort_by_key(|(texture, ..)| std::cmp::Reverse(texture.size().into_iter().max()));
+        for (texture, usage, patches) in patches {
             let stored = Arc::new(self.add_texture(texture.color_space(), &patches, pending)?);
-            self.textures.insert(texture.id(), Arc::downgrade(&stored));
-            loaded.textures.insert(texture.id(), stored);
+            self.textures.insert((texture.id(), usage), Arc::downgrade(&stored));
+            loaded.textures.insert((texture.id(), usage), stored);
         }
         Ok(loaded)
     }
@@ -162,18 +173,19 @@ impl Store {
         pending: &mut Pending,
     ) -> Result<StoredTexture, RenderError> {
         let atlas = if space == ColorSpace::Srgb { &mut self.colors } else { &mut self.data };
-        let (mut levels, mut plots) = (Vec::new(), Vec::new());
+        let (mut mips, mut plots) = (Vec::new(), Vec::new());
         let limit = atlas.patch_limit();
         for patch in patches.iter().filter(|patch| patch.size.iter().all(|&side| side <= limit)) {
             let [width, height] = patch.size.map(|side| side - 2);
             let plot = atlas.insert(patch.clone())?;
             let [x, y] = plot.corner.map(|border| border + 1);
-            levels.push(Level { corner: x | y << 16, layer: plot.layer, width, height });
+            mips.push(Mip { corner: x | y << 16, layer: plot.layer, width, height });
             plots.push(plot);
         }
-        let block = self.tables.allocate(levels.len() as u32)?;
-        pending.tables.push(&block, 0, padded(&levels));
-        Ok(StoredTexture { levels: block, plots })
+        let finest = *mips.first().ok_or(RenderError::Capacity("textures"))?;
+        let block = self.tables.allocate(mips.len() as u32)?;
+        pending.tables.push(&block, 0, padded(&mips));
+        Ok(StoredTexture { mips: block, finest, plots })
     }
 
     /// How many more words a frame can patch.
@@ -225,11 +237,11 @@ impl Store {
 }
 
 /// Moves what is stored already into `found`, and returns the rest, each content once.
-fn find<'a, Wanted, Stored>(
-    wanted: impl Iterator<Item = (ContentId, &'a Wanted)>,
-    stored: &mut HashMap<ContentId, Weak<Stored>>,
-    found: &mut HashMap<ContentId, Arc<Stored>>,
-) -> Vec<&'a Wanted> {
+fn find<Key: Copy + Ord + std::hash::Hash, Wanted, Stored>(
+    wanted: impl Iterator<Item = (Key, Wanted)>,
+    stored: &mut HashMap<Key, Weak<Stored>>,
+    found: &mut HashMap<Key, Arc<Stored>>,
+) -> Vec<Wanted> {
     let mut missing = BTreeMap::new();
     for (id, source) in wanted {
         match stored.get(&id).and_then(Weak::upgrade) {

@@ -11,8 +11,6 @@ use crate::{
     plan::rounds::Round,
 };
 
-const INSTANCES: Program = Program::compute("cull_instances", "main", Flags::empty());
-const CLUSTERS: Program = Program::compute("cull_clusters", "main", Flags::empty());
 const PREPARE: Program = Program::compute("prepare", "main", Flags::empty());
 
 pub fn clear_totals(script: &mut Script, job: Job) {
@@ -21,11 +19,14 @@ pub fn clear_totals(script: &mut Script, job: Job) {
 
 /// The early phase starts the lists afresh. The late one adds what the early one deferred and is not hidden.
 pub fn cull(script: &mut Script, job: Job, round: &Round, stage: &Stage) {
+    let instances =
+        Program::compute("cull_instances", "main", job.flags & (Flags::SHAPING - Flags::IMPOSTORS));
+    let clusters = Program::compute("cull_clusters", "main", job.flags & Flags::WIND);
     let is_late = stage.late != 0;
     if !is_late {
         script.clear(&job.lists.counters, 0..u64::from(TOTALS_AT) * 4);
     }
-    job.dispatch_if(script, "cull instances", INSTANCES, None);
+    job.dispatch_if(script, "cull instances", instances, None);
     for sweep in &round.sweeps {
         let Some(first_group) = (if is_late { sweep.first_camera_group } else { Some(sweep.groups.start) })
         else {
@@ -34,11 +35,11 @@ pub fn cull(script: &mut Script, job: Job, round: &Round, stage: &Stage) {
         let (first_item, end_item, end_group) = (sweep.spans.start, sweep.spans.end, sweep.groups.end);
         script.stage(&Stage { first_item, end_item, first_group, end_group, ..*stage });
         job.store.bind_columns(script, &sweep.source);
-        script.dispatch("cull instances", INSTANCES, Work::folded(end_group - first_group));
+        script.dispatch("cull instances", instances, Work::folded(end_group - first_group));
     }
     script.stage(stage);
     let work = (round.cluster_groups() > 0).then(|| Work::folded(round.cluster_groups()));
-    job.dispatch_if(script, "cull clusters", CLUSTERS, work);
+    job.dispatch_if(script, "cull clusters", clusters, work);
     prepare(script);
 }
 

@@ -67,15 +67,23 @@ fn calls(
     viewport: [UVec2; 2],
     plain: Program,
 ) -> impl Iterator<Item = Call> {
-    let buckets = move |kind| (0..SIZES).map(move |size| hardware_bucket(view, kind, size) as usize);
+    let buckets = move |kind| {
+        (0..if kind == IMPOSTOR_KIND { 1 } else { SIZES })
+            .map(move |size| hardware_bucket(view, kind, size) as usize)
+    };
     let is_used = move |&kind: &u32| {
         job.flags.contains(Flags::HARDWARE)
             && (job.precompiles || buckets(kind).any(|bucket| round.capacities[bucket] > 0))
     };
     (0..KINDS).filter(is_used).flat_map(move |kind| {
         let drawing = plain.drawing.map(|drawing| Drawing { culls_backs: kind == ONE_SIDED_KIND, ..drawing });
-        let program =
-            Program { flags: plain.flags | Flags::CUTOUTS.when(kind == CUTOUT_KIND), drawing, ..plain };
+        let dithers = job.flags & (Flags::DISSOLVE | Flags::LEVELS.when(view == CAMERA));
+        let own = match kind {
+            CUTOUT_KIND => dithers | job.flags & Flags::CUTOUTS,
+            IMPOSTOR_KIND => dithers | Flags::IMPOSTORS,
+            _ => Flags::empty(),
+        };
+        let program = Program { flags: plain.flags | own | job.flags & Flags::WIND, drawing, ..plain };
         buckets(kind).map(move |bucket| {
             let offset = offset_of!(Commands, draws) + bucket * size_of::<UVec4>();
             Call { program, viewport, work: Work::Indirect(job.lists.commands.clone(), offset as u64) }

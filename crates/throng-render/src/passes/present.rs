@@ -15,7 +15,7 @@ use crate::{
 };
 
 pub fn present(script: &mut Script, job: Job, canvas: &Canvas) {
-    let program = |entry| Program::compute("present", entry, job.flags & Flags::SAMPLES);
+    let program = |entry| Program::compute("present", entry, job.flags & (Flags::SAMPLES | Flags::OUTLINE));
     if job.flags.contains(Flags::SAMPLES) {
         script.dispatch("present", program("accumulate"), Work::tiled(job.size()));
     }
@@ -34,7 +34,7 @@ pub fn present(script: &mut Script, job: Job, canvas: &Canvas) {
         samples: canvas.color.texture().sample_count(),
         ..Drawing::default()
     };
-    let flags = job.flags & (Flags::SAMPLES | Flags::RASTERISERS)
+    let flags = job.flags & (Flags::SAMPLES | Flags::RASTERISERS | Flags::OUTLINE)
         | Flags::DEPTH.when(canvas.depth.is_some())
         | Flags::OVER.when(canvas.keeps);
     let program = Program { drawing: Some(drawing), flags, ..program("blit") };

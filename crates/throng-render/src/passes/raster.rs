@@ -27,5 +27,5 @@ pub fn raster(script: &mut Script, job: Job, stage: &Stage) {
         _ => ("compute raster", job.flags & (Flags::CUTOUTS | Flags::SHADOWS)),
     };
     let work = Work::Indirect(job.lists.commands.clone(), offset_of!(Commands, dispatch) as u64);
-    script.dispatch(label, Program::compute("raster", "main", flags), work);
+    script.dispatch(label, Program::compute("raster", "main", flags | job.flags & Flags::SHAPING), work);
 }

@@ -8,6 +8,6 @@ use crate::gpu::{
 };
 
 pub fn shade(script: &mut Script, job: Job) {
-    let flags = job.flags - (Flags::CUTOUTS | Flags::SAMPLES);
+    let flags = job.flags - (Flags::CUTOUTS | Flags::SAMPLES | Flags::DISSOLVE | Flags::OUTLINE);
     script.dispatch("shade", Program::compute("shade", "main", flags), Work::tiled(job.size()));
 }

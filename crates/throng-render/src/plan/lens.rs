@@ -39,8 +39,10 @@ pub fn from_rows(
     half_height: f64,
     planes: impl Iterator<Item = DVec4>,
 ) -> Lens {
+    let clip_from_world = DMat4::from_cols(x, y, z, w).transpose();
     let mut lens = Lens {
-        clip_from_world: DMat4::from_cols(x, y, z, w).transpose().as_mat4(),
+        clip_from_world: clip_from_world.as_mat4(),
+        world_from_clip: clip_from_world.inverse().as_mat4(),
         size: size.as_vec2(),
         pixels_per_metre: (f64::from(size.y) / (2.0 * half_height)) as f32,
         depth_per_metre: z.truncate().length() as f32,

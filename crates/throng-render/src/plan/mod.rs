@@ -1,5 +1,6 @@
 //! What the CPU works out for a frame: the views, the rows that each may see, and the rounds that they take.
 
+pub mod anchors;
 pub mod cascades;
 pub mod lens;
 pub mod rounds;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 use glam::{DVec3, UVec4};
 
 use super::runs::Run;
@@ -49,7 +50,7 @@ impl Round {
     }
 
     pub fn cluster_groups(&self) -> u32 {
-        self.capacities[TASKS as usize].div_ceil(COUNTERS / TASK_CLUSTERS)
+        self.capacities[TASKS as usize].div_ceil(CHUNK_ROWS / TASK_CLUSTERS)
     }
 
     /// Place 0 stays empty, so that no triangle has the id 0.
@@ -90,23 +91,29 @@ impl Round {
             end_row: rows.end,
             first_group: group,
             views: run.views,
+            rung: run.rung as u32,
+            ..Span::zeroed()
         });
     }
 }
 
 /// Calls `need` with each bucket that one row of a run may fill, and the most entries that it may add.
 fn worst_case(run: &Run, rasterisers: Flags, mut need: impl FnMut(u32, u32)) {
-    let census = if run.is_for_camera() { &run.batch.for_camera } else { &run.batch.for_shadows };
-    need(TASKS, run.batch.tasks);
-    for (kind, sizes) in (0..).zip(census) {
+    let may_dither = run.set.flags.intersects(Flags::DISSOLVE | Flags::LEVELS.when(run.is_for_camera()));
+    need(TASKS, run.cost().tasks * run.views.count_ones());
+    for (kind, sizes) in (0..).zip(&run.cost().clusters) {
         for (size, &clusters) in (0..).zip(sizes).filter(|&(_, &clusters)| clusters > 0) {
             if rasterisers.contains(Flags::COMPUTE) {
                 // A cluster whose triangles are shared between threads moves to a wider bucket.
                 (size..SIZES).for_each(|bucket| need(bucket, clusters * run.views.count_ones()));
             }
             if rasterisers.contains(Flags::HARDWARE) {
-                let views = (0..VIEWS).filter(|view| run.views & 1 << view != 0);
-                views.for_each(|view| need(hardware_bucket(view, kind, size), clusters));
+                for view in (0..VIEWS).filter(|view| run.views & 1 << view != 0) {
+                    need(hardware_bucket(view, kind, size), clusters);
+                    if may_dither && kind < CUTOUT_KIND {
+                        need(hardware_bucket(view, CUTOUT_KIND, size), clusters);
+                    }
+                }
             }
         }
     }

@@ -1,14 +1,20 @@
 //! The arguments of one frame, and what follows from them alone.
 
+use std::f64::consts::TAU;
+
 use bytemuck::Zeroable;
-use glam::{DVec2, DVec3, UVec2, Vec3, Vec4};
-use throng_scene::{Bounds, Camera, DepthOrder, Environment, FeedKind, Scene, Shadows, Sun, Tonemap};
+use glam::{DVec2, DVec3, UVec2, Vec2, Vec3, Vec4};
+use throng_scene::{Bounds, Camera, DepthOrder, Environment, FeedKind, Lod, Scene, Shadows, Sun, Tonemap};
 
 use super::{cascades::Cascades, lens, rounds::Plan};
 use crate::{Sample, Settings, gpu::shaders::Flags, layout::*, mirror::sets::StoredScene, target::Canvas};
 
 /// Two units in the last place of a depth.
 const NUDGE: f32 = 2.0 * f32::EPSILON;
+/// Texels by which a caster may stray for each pixel by which the camera's levels may. Receivers step aside by more.
+const SHADOW_ERROR: f32 = 1.0;
+/// Two gusts, swaying and fluttering.
+const WIND_HERTZ: [f64; 4] = [0.11, 0.27, 0.43, 1.3];
 /// For fitting shadows, what has no known bounds is taken to reach this many metres each way.
 const UNKNOWN_REACH: f64 = 50.0;
 /// Up to so many instances, a live frame visits all of an edited field to fit shadows to it.
@@ -40,7 +46,9 @@ impl Shot<'_> {
             nudge: if self.sample.is_some() { 0.0 } else { NUDGE },
             ..lens::of_camera(camera, size, self.shift())
         };
-        let Environment { background, ambient, sun, fog } = self.scene.environment;
+        let Environment { background, ambient, sun, fog, wind, highlight } = self.scene.environment;
+        let pixel_error = if let Lod::Automatic(pixels) = settings.lod { pixels } else { 1.0 };
+        let phase = |hertz: f64| wind.map_or(0.0, |wind| ((wind.time * hertz).rem_euclid(1.0) * TAU) as f32);
         Frame {
             lenses,
             size,
@@ -68,6 +76,17 @@ impl Shot<'_> {
             encodes_srgb: canvas.needs_encoding().into(),
             white: if canvas.is_float() { f32::MAX } else { 1.0 },
             flips_depth: matches!(canvas.depth, Some((_, DepthOrder::Standard))).into(),
+            switch_at: 1.0,
+            pixel_error,
+            shadow_error: SHADOW_ERROR * pixel_error,
+            focus: camera.focus.map_or(Vec3::ZERO, |focus| (focus - camera.position).as_vec3()),
+            dither: self.sample.map_or(0, |sample| sample.index.reverse_bits()),
+            wind: wind.map_or(Vec2::ZERO, |wind| wind.direction.normalize() * wind.strength.min(1e6)),
+            wind_phases: WIND_HERTZ.map(phase).into(),
+            highlight_tint: highlight.tint,
+            highlight_rim: highlight.rim,
+            outline_color: highlight.outline.map_or(Vec3::ZERO, |outline| outline.color),
+            outline_width: highlight.outline.map_or(0, |outline| outline.width),
             ..Frame::zeroed()
         }
     }

@@ -67,7 +67,7 @@ impl Renderer {
             device: device.clone(),
             settings,
             number: RENDERERS.fetch_add(1, Ordering::Relaxed),
-            mirror: Mirror::new(device, settings.page_bytes),
+            mirror: Mirror::new(device, &settings),
             feeds: Feeds::default(),
             frame: 0,
             scratch: Scratch::default(),
@@ -151,7 +151,7 @@ impl Renderer {
         let canvas =
             view.begin(&self.device, (self.number, self.settings.rasterisers()), &target, shot.sample)?;
         if self.is_stale.swap(false, Ordering::Relaxed) {
-            self.mirror = Mirror::new(&self.device, self.settings.page_bytes);
+            self.mirror = Mirror::new(&self.device, &self.settings);
             self.shadow_maps.iter_mut().for_each(|maps| maps.showing = None);
         }
         if !shot.is_later_sample() && view.drawn_in.is_none_or(|frame| frame == self.frame) {

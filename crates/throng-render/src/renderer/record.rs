@@ -2,16 +2,17 @@
 
 use bytemuck::{bytes_of, cast_slice};
 
+use glam::Vec2;
 use throng_scene::FeedKind;
 
 use super::Renderer;
 use crate::{
     RenderError, Stats, View,
     gpu::{script::Script, shaders::Flags},
-    layout::{CASCADES, VIEWS},
+    layout::CASCADES,
     passes::{self, Job},
     plan::{rounds::Plan, runs, shot::Shot},
-    shadows::ShadowMaps,
+    shadows::{ShadowMaps, Shadowing},
     target::{Canvas, Casters},
 };
 
@@ -46,10 +47,14 @@ impl Renderer {
         if settings.culling {
             surfaces.advance_history(&mut frame, eye);
         }
+        if shot.sample.is_none() {
+            view.anchors.advance(&mut frame, eye);
+        }
         view.probe.begin(device, &mut script, &mut frame);
         shadow_maps.take_if(ShadowMaps::is_forgotten);
         let is_shared = shadow_maps.as_ref().is_some_and(|maps| maps.is_shared);
-        let mut flags = sets().fold(rasterisers, |flags, set| flags | set.model.flags);
+        let mut flags = sets().fold(rasterisers, |flags, set| flags | set.flags);
+        flags -= Flags::WIND.when(frame.wind == Vec2::ZERO) | Flags::OUTLINE.when(frame.outline_width == 0);
         let (mut draws_shadows, has_casters) = (false, casters.is_some());
         if let Some(cascades) = shot.cascades(stored, frame.size, settings.shadow_resolution, is_shared) {
             frame.set_cascades(&cascades);
@@ -62,16 +67,24 @@ impl Renderer {
             // Kernels and the host's casters can move without the scene knowing.
             let may_have_moved =
                 has_casters || (!shot.is_later_sample() && sets().any(|set| set.feed == FeedKind::Gpu));
-            let showing = Some((shot.scene.revision(), layers, eye, cascades));
+            let showing = Some(Shadowing {
+                revision: shot.scene.revision(),
+                layers,
+                eye,
+                cascades,
+                wind: shot.scene.environment.wind.filter(|_| flags.contains(Flags::WIND)),
+                anchors: flags.contains(Flags::LEVELS).then_some((frame.switch_at, frame.anchors)),
+            });
             draws_shadows = may_have_moved || maps.showing != showing;
             maps.showing = showing.filter(|_| !has_casters);
         }
 
         // Find the rows that they may see.
-        let lenses = settings.culling.then_some(&frame.lenses[..VIEWS as usize]);
-        let runs = runs::find(sets(), eye, lenses, if draws_shadows { ALL_CASCADES } else { 0 });
+
+        let runs = runs::find(sets(), eye, &frame, if draws_shadows { ALL_CASCADES } else { 0 });
         let plan = Plan::new(&runs, eye, rasterisers, settings.scratch_bytes);
-        flags |= shot.flags(&plan) | (Flags::CUTOUTS | Flags::TEXTURES).when(settings.precompile);
+        flags |=
+            shot.flags(&plan) | (Flags::CUTOUTS | Flags::TEXTURES | Flags::SHAPING).when(settings.precompile);
 
         // Write the passes down, then encode them.
         store.bind(&mut script);

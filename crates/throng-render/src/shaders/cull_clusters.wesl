@@ -4,17 +4,17 @@ import package::bindings::{counters, stage};
 import package::buckets;
 import package::buckets::{Claim, Grain, lists_out, records_out};
 import package::host;
-import package::host::{COUNTERS, Entry, TASK_CLUSTERS, load_cluster, load_part};
+import package::host::{CHUNK_ROWS, Entry, TASK_CLUSTERS, load_cluster, load_part};
 import package::maths::group_number;
 import package::sight::{Sight, box_of, look};
-import package::vertices::views_of;
+import package::vertices::view_of;
 
-const GROUP_TASKS: u32 = COUNTERS / TASK_CLUSTERS;
+const GROUP_TASKS: u32 = CHUNK_ROWS / TASK_CLUSTERS;
 
 /// The tasks so far, the tasks of the early phase, and which of this group's clusters that phase deferred.
 var<workgroup> group_work: vec4u;
 
-@compute @workgroup_size(COUNTERS)
+@compute @workgroup_size(CHUNK_ROWS)
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
     let first = group_number(id) * GROUP_TASKS;
     let marks = stage.cluster_marks + group_number(id);
@@ -38,20 +38,22 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     var claimed = Claim();
     if number < work.x && (number >= work.y || buckets::is_marked(work.zw, thread)) {
         let task = lists_out[buckets::list_start(host::TASKS) + number];
-        if member < ((task.info >> 8u) & 0xffu) {
+        if member < ((task.info >> host::COUNT_SHIFT) & 15u) {
             let at = task.cluster + member * host::CLUSTER_QUADS;
-            entry = Entry(task.record, at, task.part, ((task.info >> 16u) + member) << 16u);
-            let record = records_out[task.record];
+            entry = Entry(task.record, at, task.part, task.info + (member << 16u));
             let cluster = load_cluster(at);
+            let record = records_out[task.record];
             let box = box_of(record, cluster.center, cluster.half);
-            sight = look(box, views_of(task));
+            sight = look(box, 1u << view_of(task));
             if sight.views != 0u {
                 let flags = load_part(task.part).flags;
                 let grain = Grain(cluster.longest_edge, cluster.largest_area, cluster.triangles, flags);
-                claimed = buckets::claim(sight.views, record, box, grain);
+                claimed = buckets::claim(entry.info, record, box, grain);
             }
         }
     }
     buckets::settle(thread, sight.deferred, marks);
-    buckets::append(claimed, sight.views, entry);
+    if sight.views != 0u {
+        buckets::append(claimed, entry);
+    }
 }

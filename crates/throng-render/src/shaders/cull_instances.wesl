@@ -1,14 +1,18 @@
-// One workgroup for each chunk of a span, one thread for each row. Survivors become records, and either
-// tasks for the cluster pass or, for a model of one cluster, list entries at once.
+// One workgroup for each chunk of a span, one thread for each row. Survivors become records and choose their levels.
+// Each level becomes tasks for the cluster pass or, if it is one cluster, a list entry at once.
 
 import package::bindings::stage;
 import package::buckets;
 import package::buckets::{Claim, Grain, lists_out, records_out, redeem, reserve};
+import package::dither;
 import package::host;
-import package::host::{CHUNK_ROWS, Entry, NONE, Span, load_batch, load_part, load_segment, load_task};
+import package::host::{CAMERA, CHUNK_ROWS, Entry, NONE, Record, Segment, Shape, Span};
+import package::host::{load_batch, load_level, load_segment, load_task};
+import package::levels;
 import package::maths::group_number;
 import package::rows;
 import package::sight::{Box, Sight, box_of, look};
+import package::vertices;
 
 var<storage> spans: array<Span>;
 
@@ -40,6 +44,15 @@ fn chunk_of(span: Span, group: u32) -> u32 {
     return span.first_row / CHUNK_ROWS + group - span.first_group;
 }
 
+fn look_at(box: Box, segment: Segment, views: u32) -> Sight {
+    @if(DISSOLVE) {
+        if dither::is_gone(segment.dissolve, box.center, box.radius) {
+            return Sight();
+        }
+    }
+    return look(box, views);
+}
+
 fn test_chunk(group: u32) -> Chunk {
     var wanted = vec2u(NONE);
     if stage.late != 0u && group < stage.end_group {
@@ -56,12 +69,71 @@ fn test_chunk(group: u32) -> Chunk {
     }
     let bounds = rows::read_chunk(segment, chunk_of(span, group), load_batch(span.batch).reach);
     let middle = rows::place(span, segment, rows::identity(), bounds.center);
-    let sight = look(box_of(middle, vec3f(), bounds.half), span.views);
+    let sight = look_at(box_of(middle, vec3f(), bounds.half), segment, span.views);
     if sight.views == 0u && stage.late == 0u {
         buckets::write_marks(group, 0u, select(0u, NONE, sight.deferred));
         buckets::write_marks(group, 1u, select(0u, NONE, sight.deferred));
     }
     return Chunk(index, sight.views, wanted);
+}
+
+/// What an instance draws: a level for each cascade, or for the camera one and the one that it fades into.
+struct Draws {
+    /// Addresses, or `NONE`.
+    levels: vec4u,
+    /// Each one's view and flags, for `Entry::info`.
+    infos: vec4u,
+    progress: f32,
+}
+
+fn choose(record: Record, shape: Shape, views: u32, rung: u32) -> Draws {
+    let subject = levels::Subject(shape, vertices::placed(record, shape.center), vertices::scale_of(record), rung);
+    if views == 1u << CAMERA {
+        var blend = levels::Blend(shape.levels, NONE, 0.0);
+        @if(LEVELS) { blend = levels::for_camera(subject); }
+        let infos = vec2u(host::FADES_OUT, host::FADES_IN) * u32(blend.second != NONE) + CAMERA;
+        return Draws(vec4u(blend.first, blend.second, NONE, NONE), vec4u(infos, 0u, 0u), blend.progress);
+    }
+    let infos = vec4u(1u, 2u, 3u, 4u) + CAMERA;
+    var draws = Draws(select(vec4u(NONE), vec4u(shape.levels), ((vec4u(views) >> infos) & vec4u(1u)) != vec4u()), infos, 0.0);
+    @if(LEVELS) {
+        for (var left = views; left != 0u; left &= left - 1u) {
+            let view = firstTrailingBit(left);
+            draws.levels = select(draws.levels, vec4u(levels::for_cascade(subject, view)), infos == vec4u(view));
+        }
+    }
+    return draws;
+}
+
+/// Reserves the places of one draw.
+fn claim_level(address: u32, info: u32, record: Record, box: Box) -> Claim {
+    if address == NONE {
+        return Claim();
+    }
+    let level = load_level(address);
+    if (info & (host::FADES_IN | 7u)) == CAMERA {
+        reserve(host::INSTANCES, level.is_first);
+    }
+    if level.only_triangles == 0u {
+        return Claim(host::TASKS, reserve(host::TASKS, level.task_count));
+    }
+    return buckets::claim(info, record, box, Grain(level.only_edge, level.only_area, level.only_triangles, level.only_flags));
+}
+
+fn append_level(address: u32, info: u32, claimed: Claim, record: u32) {
+    if address == NONE {
+        return;
+    }
+    let level = load_level(address);
+    for (var i = 0u; i < level.task_count; i++) {
+        let task = load_task(level.tasks + i);
+        let entry = Entry(record, task.cluster, task.part, (info | task.info) + (task.ordinal << 16u));
+        if claimed.bucket == host::TASKS {
+            lists_out[buckets::list_start(host::TASKS) + redeem(host::TASKS, claimed.ticket) + i] = entry;
+        } else {
+            buckets::append(claimed, entry);
+        }
+    }
 }
 
 @compute @workgroup_size(CHUNK_ROWS)
@@ -77,18 +149,19 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     }
     let span = spans[chunk.span];
     let segment = load_segment(span.segment);
-    let batch = load_batch(span.batch);
     let row = chunk_of(span, group) * CHUNK_ROWS + thread;
 
-    var record = host::Record();
+    var record = Record();
+    var shape = Shape();
     var box = Box();
     var sight = Sight();
     let is_in_span = row >= span.first_row && row < min(span.end_row, rows::fed_rows(segment));
     if is_in_span && buckets::is_marked(chunk.rows, thread) {
-        record = rows::read_placement(span, segment, row);
-        box = box_of(record, batch.center, batch.half);
+        shape = rows::read_shape(segment, load_batch(span.batch), row);
+        record = rows::read_placement(span, segment, shape, row);
+        box = box_of(record, shape.center, shape.half);
         if rows::is_drawable(record) {
-            sight = look(box, chunk.views);
+            sight = look_at(box, segment, chunk.views);
         }
         // Only what may be seen is worth further reads.
         if sight.views != 0u && !rows::is_shown(segment, row) {
@@ -96,38 +169,28 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
         }
     }
 
-    let is_one_cluster = batch.only_triangles != 0u;
-    var record_ticket = 0u;
-    var task_ticket = 0u;
-    var claimed = Claim();
+    var ticket = 0u;
+    var draws = Draws();
+    var claims = array<Claim, 4>();
     if sight.views != 0u {
-        record_ticket = reserve(host::RECORDS, 1u);
-        reserve(host::INSTANCES, batch.is_first & sight.views);
-        if is_one_cluster {
-            let flags = load_part(load_task(batch.tasks).part).flags;
-            let grain = Grain(batch.only_edge, batch.only_area, batch.only_triangles, flags);
-            claimed = buckets::claim(sight.views, record, box, grain);
-        } else {
-            task_ticket = reserve(host::TASKS, batch.task_count);
+        draws = choose(record, shape, sight.views, span.rung);
+        record = rows::complete_record(record, segment, row, draws.progress);
+        draws.infos |= vec4u((record.turn + 11u * segment.rank) << 16u);
+        @if(DISSOLVE) {
+            let dissolves = (record.veil & 0xffffu) < 0xffffu || dither::is_reached(segment.dissolve, box.center, box.radius);
+            draws.infos |= vec4u(host::DISSOLVES * u32(dissolves));
+        }
+        ticket = reserve(host::RECORDS, 1u);
+        for (var i = 0u; i < 4u; i++) {
+            claims[i] = claim_level(draws.levels[i], draws.infos[i], record, box);
         }
     }
     buckets::settle(thread, sight.deferred, group);
-    if sight.views == 0u {
-        return;
-    }
-
-    record = rows::complete_record(record, segment, row);
-    let index = redeem(host::RECORDS, record_ticket);
-    records_out[index] = record;
-    let nudge = record.turn + 11u * segment.rank;
-    for (var i = 0u; i < batch.task_count; i++) {
-        let task = load_task(batch.tasks + i);
-        var entry = Entry(index, task.cluster, task.part, (nudge + task.ordinal) << 16u);
-        if is_one_cluster {
-            buckets::append(claimed, sight.views, entry);
-        } else {
-            entry.info |= (task.count << 8u) | sight.views;
-            lists_out[buckets::list_start(host::TASKS) + redeem(host::TASKS, task_ticket) + i] = entry;
+    if sight.views != 0u {
+        let index = redeem(host::RECORDS, ticket);
+        records_out[index] = record;
+        for (var i = 0u; i < 4u; i++) {
+            append_level(draws.levels[i], draws.infos[i], claims[i], index);
         }
     }
 }

@@ -1,100 +1,153 @@
 // The hardware rasteriser. There is no vertex buffer: a vertex's index names its bucket, entry and corner.
+// With `IMPOSTORS`, every entry is an impostor.
 
 import package::bindings::{commands, frame, lists, records};
-import package::host;
-import package::host::{DRAW_TRIANGLES, SUBPIXELS, load_cluster, load_part};
-import package::maths::has;
-import package::textures::is_hole;
+import package::cutouts;
+import package::dither;
+import package::host::{DRAW_TRIANGLES, Entry, Record, load_cluster, load_part};
+import package::impostors;
 import package::vertices;
 import package::visible::{contest, depth_at, triangle_id};
 
 struct Corner {
     @builtin(position) @invariant position: vec4f,
     @location(0) @interpolate(flat) id: u32,
-    @if(CUTOUTS) @location(1) @interpolate(flat) part: u32,
-    @if(CUTOUTS) @location(2) uvs: vec4f,
-    @if(CUTOUTS) @location(3) alpha: f32,
+    @if(LEVELS || DISSOLVE) @location(1) @interpolate(flat) veil: vec4u,
+    @if((CUTOUTS || LEVELS || DISSOLVE) && !IMPOSTORS) @location(2) @interpolate(flat) is_two_sided: u32,
+    @if(CUTOUTS && !IMPOSTORS) @location(3) @interpolate(flat) mask: vec4u,
+    @if(CUTOUTS && !IMPOSTORS) @location(4) masking: vec3f,
+    @if(IMPOSTORS) @location(2) @interpolate(flat) view: u32,
+    @if(IMPOSTORS) @location(3) @interpolate(flat) place: vec4f,
+    @if(IMPOSTORS) @location(4) @interpolate(flat) across: vec4f,
+    @if(IMPOSTORS) @location(5) @interpolate(flat) down: vec4f,
+    @if(IMPOSTORS) @location(6) @interpolate(flat) ray: vec4f,
+    @if(IMPOSTORS) @location(7) @interpolate(flat) sway: vec4f,
+    @if(IMPOSTORS) @location(8) @interpolate(flat) limits: vec4f,
+    @if(IMPOSTORS) @location(9) @interpolate(flat) plots: vec4u,
 }
 
-/// Moves a vertex onto the subpixel that the compute rasteriser would choose.
-fn snapped(clip: vec4f, size: vec2f) -> vec4f {
-    if !(clip.w > 0.0 && all(abs(clip.xy) < vec2f(4.0 * clip.w))) {
-        return clip;
+/// A triangle that has this for all its corners is not drawn.
+fn nowhere() -> Corner {
+    var corner = Corner();
+    corner.position = vec4f(2.0, 2.0, 0.0, 1.0);
+    return corner;
+}
+
+@if(!IMPOSTORS)
+fn corner_of(entry: Entry, record: Record, triangle: u32, number: u32) -> Corner {
+    var corner = nowhere();
+    let cluster = load_cluster(entry.cluster);
+    if triangle >= cluster.triangles {
+        return corner;
     }
-    let middle = size * (0.5 * f32(SUBPIXELS));
-    return vec4f((vertices::snap(clip, size) - middle) / vec2f(middle.x, -middle.y) * clip.w, clip.zw);
+    let view = vertices::view_of(entry);
+    let at = vertices::vertices_of(entry, record, cluster, triangle)[number];
+    corner.position = vertices::snapped(vertices::raster_position(entry, record, at), frame.lenses[view].size);
+    @if(CUTOUTS || LEVELS || DISSOLVE) { corner.is_two_sided = u32(vertices::is_two_sided(load_part(entry.part).flags, view)); }
+    @if(CUTOUTS) {
+        corner.mask = cutouts::mask_of(load_part(entry.part), view);
+        corner.masking = cutouts::masking_of(load_part(entry.part), cluster, at);
+    }
+    return corner;
+}
+
+@if(IMPOSTORS)
+fn corner_of(entry: Entry, record: Record, triangle: u32, number: u32) -> Corner {
+    let view = vertices::view_of(entry);
+    let card = impostors::card_of(entry, record);
+    let rectangle = vec4f(impostors::rectangle_of(entry, record, card));
+    let at = select(rectangle.xy, rectangle.zw, ((vec2u(triangle + number) >> vec2u(0u, 1u)) & vec2u(1u)) != vec2u());
+    var corner = Corner();
+    corner.position = vec4f(at / frame.lenses[view].size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.5, 1.0);
+    corner.view = view;
+    corner.place = card.place;
+    corner.across = card.across;
+    corner.down = card.down;
+    corner.ray = card.ray;
+    corner.sway = card.sway;
+    corner.limits = card.limits;
+    corner.plots = card.plots;
+    return corner;
 }
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) copy: u32) -> Corner {
     let range = commands.ranges[index / (3u * DRAW_TRIANGLES)];
     let number = copy * DRAW_TRIANGLES + index / 3u % DRAW_TRIANGLES;
-    var corner = Corner();
-    corner.position = vec4f(2.0, 2.0, 0.0, 1.0);
     if (number >> range.w) >= range.y {
-        return corner;
+        return nowhere();
     }
     let slot = range.x + (number >> range.w);
     let triangle = number & ((1u << range.w) - 1u);
     let entry = lists[slot];
-    let cluster = load_cluster(entry.cluster);
-    if triangle >= cluster.triangles {
-        return corner;
-    }
     let record = records[entry.record];
-    let at = vertices::vertices_of(entry, record, cluster, triangle)[index % 3u];
-    corner.position =
-        snapped(vertices::raster_position(entry, record, at), frame.lenses[vertices::views_of(entry)].size);
+    var corner = corner_of(entry, record, triangle, index % 3u);
     corner.id = triangle_id(slot, triangle);
-    @if(CUTOUTS) {
-        corner.part = entry.part;
-        corner.uvs = vertices::vertex_uvs(cluster, at);
-        corner.alpha = vertices::vertex_extras(cluster, at).color.a;
-    }
+    @if(LEVELS || DISSOLVE) { corner.veil = dither::veil_of(entry, record); }
     return corner;
 }
 
-fn is_dropped(corner: Corner, is_front: bool) -> bool {
-    var dropped = false;
-    @if(CUTOUTS) {
-        let part = load_part(corner.part);
-        dropped = !(is_front || has(part.flags, host::DOUBLE_SIDED)) || is_hole(part, corner.uvs, corner.alpha);
+/// A fragment's depth, or 0 if it is dropped.
+fn depth_of(corner: Corner, is_front: bool) -> f32 {
+    var depth = corner.position.z;
+    let texel = vec2u(corner.position.xy);
+    @if(IMPOSTORS) {
+        let card =
+            impostors::Card(corner.place, corner.across, corner.down, corner.ray, corner.sway, corner.limits, corner.plots);
+        let strike = impostors::strike(card, texel - frame.lenses[corner.view].corner, corner.view);
+        depth = select(0.0, strike.depth, strike.is_hit);
     }
-    return dropped;
+    @if(CUTOUTS && !IMPOSTORS) {
+        let area = abs(determinant(mat2x2f(dpdxFine(corner.masking.xy), dpdyFine(corner.masking.xy))));
+        depth *= f32(!cutouts::is_hole(corner.mask, corner.masking, area));
+    }
+    @if((CUTOUTS || LEVELS || DISSOLVE) && !IMPOSTORS) { depth *= f32(is_front || corner.is_two_sided != 0u); }
+    @if(LEVELS || DISSOLVE) {
+        depth *= f32(!dither::is_dithered_away(corner.veil, texel - frame.lenses[corner.veil.w].corner, depth));
+    }
+    return depth;
+}
+
+fn kept_depth(corner: Corner, is_front: bool) -> f32 {
+    let depth = depth_of(corner, is_front);
+    @if(CUTOUTS || LEVELS || DISSOLVE || IMPOSTORS) {
+        if !(depth > 0.0) {
+            discard;
+        }
+    }
+    return depth;
 }
 
 struct Fragment {
     @location(0) id: u32,
     // Storing the very value that `ties` will see rules out any rounding between the two.
-    @if(EXPORT) @builtin(frag_depth) depth: f32,
+    @if(EXPORT || IMPOSTORS) @builtin(frag_depth) depth: f32,
 }
 
 @fragment
 fn camera(corner: Corner, @builtin(front_facing) is_front: bool) -> Fragment {
-    @if(CUTOUTS) {
-        if is_dropped(corner, is_front) {
-            discard;
-        }
-    }
+    let depth = kept_depth(corner, is_front);
     var fragment = Fragment();
     fragment.id = corner.id;
-    @if(EXPORT) { fragment.depth = corner.position.z; }
+    @if(EXPORT || IMPOSTORS) { fragment.depth = depth; }
     return fragment;
 }
 
-@fragment
-fn shadow(corner: Corner) {
-    @if(CUTOUTS) {
-        if is_dropped(corner, true) {
-            discard;
-        }
-    }
+@if(!IMPOSTORS) @fragment
+fn shadow(corner: Corner, @builtin(front_facing) is_front: bool) {
+    kept_depth(corner, is_front);
+}
+
+@if(IMPOSTORS) @fragment
+fn shadow(corner: Corner) -> @builtin(frag_depth) f32 {
+    return kept_depth(corner, true);
 }
 
 @fragment
 fn ties(corner: Corner, @builtin(front_facing) is_front: bool) {
     let pixel = vec2u(corner.position.xy);
-    if !is_dropped(corner, is_front) && corner.position.z == depth_at(pixel) {
+    let depth = depth_of(corner, is_front);
+    if depth > 0.0 && depth == depth_at(pixel) {
         contest(pixel, corner.id);
     }
 }

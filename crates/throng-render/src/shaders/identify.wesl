@@ -1,7 +1,7 @@
 // Says what each pixel of the probed rectangle shows. It runs before `shade` retires the round's ids.
 
 import package::bindings::{frame, lists, records, stage};
-import package::host::{load_part, load_segment};
+import package::host::load_segment;
 import package::surface::resolve;
 import package::visible::{beats_earlier_rounds, id_at, slot_of};
 
@@ -23,7 +23,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         let record = records[entry.record];
         let surface = resolve(id, pixel);
         let rank = load_segment(record.segment).rank;
-        textureStore(identities_out, texel, vec4u(rank, record.row, record.turn, load_part(entry.part).number));
+        textureStore(identities_out, texel, vec4u(rank, record.row, record.turn, surface.part));
         textureStore(facings_out, texel, vec4f(surface.normal, dot(surface.position, frame.forward)));
     } else if stage.is_first != 0u {
         textureStore(identities_out, texel, vec4u());

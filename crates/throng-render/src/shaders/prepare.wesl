@@ -30,7 +30,11 @@ fn main(@builtin(local_invocation_index) bucket: u32) {
     }
 
     let is_compute = bucket < COMPUTE_BUCKETS;
-    let width_log2 = host::LEAST_CLUSTER_LOG2 + select((bucket - COMPUTE_BUCKETS) % host::SIZES, bucket, is_compute);
+    let of_hardware = bucket - COMPUTE_BUCKETS;
+    var width_log2 = host::LEAST_CLUSTER_LOG2 + select(of_hardware % host::SIZES, bucket, is_compute);
+    if !is_compute && of_hardware / host::SIZES % host::KINDS == host::IMPOSTOR_KIND {
+        width_log2 = 1u;
+    }
     let slots = count << width_log2;
     groups_of[bucket] = (slots + RASTER_THREADS - 1u) / RASTER_THREADS;
     workgroupBarrier();

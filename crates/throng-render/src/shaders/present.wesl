@@ -42,11 +42,31 @@ fn tone_map(color: vec3f) -> vec3f {
     }
 }
 
+/// A highlighted pixel in whose outline this one lies, or else this one.
+fn outlined(pixel: vec2u) -> vec2u {
+    @if(OUTLINE) {
+        let reach = i32(frame.outline_width) * i32(textureLoad(radiance, pixel, 0).a >= 0.0);
+        for (var far = 1; far <= reach; far++) {
+            for (var turn = 0; turn < 8; turn++) {
+                let angle = f32(turn) * 0.7853982;
+                let near = vec2u(clamp(vec2f(pixel) + vec2f(cos(angle), sin(angle)) * f32(far) + 0.5, vec2f(), vec2f(frame.size - 1u)));
+                if textureLoad(radiance, near, 0).a < 0.0 {
+                    return near;
+                }
+            }
+        }
+    }
+    return pixel;
+}
+
 /// The sum of all samples so far, premultiplied.
 fn developed(pixel: vec2u) -> vec4f {
     let seen = textureLoad(radiance, pixel, 0);
     let background = vec4f(frame.background.rgb, 1.0) * frame.background.a;
-    var total = mix(background, vec4f(min(tone_map(seen.rgb), vec3f(frame.white)), 1.0), seen.a);
+    var total = mix(background, vec4f(min(tone_map(seen.rgb), vec3f(frame.white)), 1.0), abs(seen.a));
+    if any(outlined(pixel) != pixel) {
+        total = vec4f(min(frame.outline_color, vec3f(frame.white)), 1.0);
+    }
     @if(SAMPLES) {
         if frame.sample > 0u {
             total += textureLoad(earlier_samples, pixel, 0);
@@ -91,13 +111,14 @@ struct Fragment {
 @fragment
 fn blit(@builtin(position) position: vec4f) -> Fragment {
     let pixel = vec2u(position.xy);
+    let depth = max(depth_at(pixel), depth_at(outlined(pixel)));
     @if(OVER) {
-        if depth_at(pixel) == 0.0 {
+        if depth == 0.0 {
             discard;
         }
     }
     var fragment = Fragment();
     fragment.color = finished(pixel);
-    @if(DEPTH) { fragment.depth = saturate(select(depth_at(pixel), 1.0 - depth_at(pixel), frame.flips_depth != 0u)); }
+    @if(DEPTH) { fragment.depth = saturate(select(depth, 1.0 - depth, frame.flips_depth != 0u)); }
     return fragment;
 }

@@ -4,13 +4,15 @@
 import package::bindings::{commands, frame, lists, records};
 import package::buckets::size_class;
 import package::clipping::{clip_triangle, needs_clipping, polygon};
+import package::cutouts;
+import package::dither;
 import package::host;
-import package::host::{CAMERA, RASTER_THREADS, SUBPIXELS, load_cluster, load_part};
+import package::host::{CAMERA, Entry, RASTER_THREADS, SUBPIXELS, load_cluster, load_part};
+import package::impostors;
 import package::maths::{ceil_log2, group_number, has, least};
-import package::textures::is_hole;
 import package::vertices;
-import package::vertices::{raster_position, snap, vertex_extras, vertex_uvs};
-import package::visible::{contest, depth_at, pixel_index, triangle_id};
+import package::vertices::{raster_position, snap, snapped};
+import package::visible::{contest, depth_at, pixel_index, triangle_id, visibility};
 
 var<storage, read_write> visibility_out: array<atomic<u64>>;
 var<storage, read_write> shadow_depths_out: array<atomic<u32>>;
@@ -27,20 +29,52 @@ struct Job {
     lane: u32,
     lanes_log2: u32,
     corners: mat3x4f,
-    /// The part's address if it is a cut-out, or else `NONE`.
-    cutout: u32,
-    uvs: mat3x4f,
-    alphas: vec3f,
+    is_dithered: bool,
+    veil: vec4u,
+    is_cutout: bool,
+    mask: vec4u,
+    /// The masking at each corner.
+    maskings: mat3x3f,
+    /// The masking and 1, all over w: at the pixel `origin`, and their changes across and down.
+    planes: mat3x4f,
+    origin: vec2f,
+    /// How much of the mask a pixel covers where the fourth of those is 1.
+    area: f32,
 }
 
 var<private> job: Job;
 
+fn lay_mask(origin: vec2u) {
+    let size = frame.lenses[job.view].size;
+    let corners = mat3x4f(snapped(job.corners[0], size), snapped(job.corners[1], size), snapped(job.corners[2], size));
+    let m = job.maskings;
+    let planes =
+        mat3x4f(vec4f(m[0], 1.0), vec4f(m[1], 1.0), vec4f(m[2], 1.0)) * vertices::homogeneous_weights(corners, origin, size);
+    job.planes = planes * (1.0 / (abs(planes[0].w) + abs(planes[1].w) + abs(planes[2].w)));
+    job.origin = vec2f(origin);
+    job.area = determinant(mat3x3f(job.planes[0].xyw, job.planes[1].xyw, job.planes[2].xyw));
+}
+
 fn is_cut_away(pixel: vec2u) -> bool {
-    if job.cutout == host::NONE {
-        return false;
+    let offset = vec2f(pixel) - job.origin;
+    let at = fma(job.planes[1], vec4f(offset.x), fma(job.planes[2], vec4f(offset.y), job.planes[0]));
+    let w = 1.0 / at.w;
+    return cutouts::is_hole(job.mask, at.xyz * w, abs(job.area * w * w * w));
+}
+
+fn shadow_index(pixel: vec2u) -> u32 {
+    let texel = frame.lenses[job.view].corner + pixel;
+    return texel.y * frame.shadow_side + texel.x;
+}
+
+/// Whether something nearer has been drawn already. It spares the reading of a texture, and may be out of date.
+fn is_covered(pixel: vec2u, depth: f32) -> bool {
+    @if(!TIES && SHADOWS) {
+        if job.view != CAMERA {
+            return atomicLoad(&shadow_depths_out[shadow_index(pixel)]) > bitcast<u32>(depth);
+        }
     }
-    let weights = vertices::weights_at(job.corners, pixel, frame.lenses[job.view].size);
-    return is_hole(load_part(job.cutout), job.uvs * weights.at, dot(job.alphas, weights.at));
+    return visibility[pixel_index(pixel)].y > bitcast<u32>(depth);
 }
 
 fn plot(pixel: vec2u, depth: f32) {
@@ -52,16 +86,20 @@ fn plot(pixel: vec2u, depth: f32) {
             return;
         }
     }
+    @if(LEVELS || DISSOLVE) {
+        if job.is_dithered && dither::is_dithered_away(job.veil, pixel, depth) {
+            return;
+        }
+    }
     @if(CUTOUTS) {
-        if is_cut_away(pixel) {
+        if job.is_cutout && (is_covered(pixel, depth) || is_cut_away(pixel)) {
             return;
         }
     }
     @if(TIES) { contest(pixel, job.id); }
     @if(!TIES && SHADOWS) {
         if job.view != CAMERA {
-            let texel = frame.lenses[job.view].corner + pixel;
-            atomicMax(&shadow_depths_out[texel.y * frame.shadow_side + texel.x], bitcast<u32>(depth));
+            atomicMax(&shadow_depths_out[shadow_index(pixel)], bitcast<u32>(depth));
             return;
         }
     }
@@ -166,6 +204,11 @@ fn fill(corners: mat3x4f) {
         center.x - x.yzx, center.y - y.yzx, dx, dy, bias, vec2u(first), vec2u(last - first + 1),
         least(z), (z - least(z)) * (1.0 / abs(area)), abs(area),
     );
+    @if(CUTOUTS) {
+        if job.is_cutout {
+            lay_mask(edges.first);
+        }
+    }
     if all(high - low < vec2i(SMALL)) {
         fill_small(edges);
     } else {
@@ -173,52 +216,50 @@ fn fill(corners: mat3x4f) {
     }
 }
 
-/// Fills `job`, or returns false if this thread has no triangle.
-fn find_job(group: u32, thread: u32) -> bool {
-    var bucket = 0u;
-    while group < commands.ranges[bucket].z {
-        bucket++;
+/// All of an entry's `lanes` threads share its pixels.
+fn fill_impostor(entry: Entry, lane: u32, lanes: u32) {
+    let record = records[entry.record];
+    let card = impostors::card_of(entry, record);
+    let rectangle = impostors::rectangle_of(entry, record, card);
+    let count = rectangle.zw - rectangle.xy;
+    let nearest = impostors::nearest_depth(card);
+    for (var i = lane; i < count.x * count.y; i += lanes) {
+        let row = u32((f32(i) + 0.5) / f32(count.x));
+        let pixel = rectangle.xy + vec2u(i - row * count.x, row);
+        if !is_covered(pixel, nearest) {
+            let strike = impostors::strike(card, pixel, job.view);
+            plot(pixel, select(0.0, strike.depth, strike.is_hit));
+        }
     }
-    let range = commands.ranges[bucket];
-    let number = (group - range.z) * RASTER_THREADS + thread;
-    if (number >> range.w) >= range.y {
-        return false;
-    }
-    let slot = range.x + (number >> range.w);
-    let entry = lists[slot];
+}
+
+/// Completes `job` for one of the `2^lanes_log2` threads of a cluster, or returns false if it has no triangle.
+fn find_triangle(entry: Entry, slot: u32, lane: u32, lanes_log2: u32) -> bool {
     let cluster = load_cluster(entry.cluster);
-    job.view = vertices::views_of(entry);
-    job.lanes_log2 = bucket - size_class(cluster.triangles);
-    job.lane = number & ((1u << job.lanes_log2) - 1u);
-    let triangle = (number & ((1u << range.w) - 1u)) >> job.lanes_log2;
+    job.lanes_log2 = lanes_log2 - host::LEAST_CLUSTER_LOG2 - size_class(cluster.triangles);
+    job.lane = lane & ((1u << job.lanes_log2) - 1u);
+    let triangle = lane >> job.lanes_log2;
     if triangle >= cluster.triangles {
         return false;
     }
-    @if(TIES) {
-        if job.view != CAMERA {
-            return false;
-        }
-    }
-
     let record = records[entry.record];
     let at = vertices::vertices_of(entry, record, cluster, triangle);
-    let flags = load_part(entry.part).flags;
+    let part = load_part(entry.part);
     job.id = triangle_id(slot, triangle);
-    job.two_sided = has(flags, select(3u << host::SHADOW_KIND_SHIFT, host::DOUBLE_SIDED, job.view == CAMERA));
+    job.two_sided = vertices::is_two_sided(part.flags, job.view);
     job.corners = mat3x4f(
         raster_position(entry, record, at.x),
         raster_position(entry, record, at.y),
         raster_position(entry, record, at.z),
     );
-    job.cutout = host::NONE;
     @if(CUTOUTS) {
-        if (flags & 3u) == host::CUTOUT_KIND {
-            job.cutout = entry.part;
-            job.uvs = mat3x4f(vertex_uvs(cluster, at.x), vertex_uvs(cluster, at.y), vertex_uvs(cluster, at.z));
-            job.alphas = vec3f(
-                vertex_extras(cluster, at.x).color.a,
-                vertex_extras(cluster, at.y).color.a,
-                vertex_extras(cluster, at.z).color.a,
+        job.is_cutout = (part.flags & 3u) == host::CUTOUT_KIND;
+        if job.is_cutout {
+            job.mask = cutouts::mask_of(part, job.view);
+            job.maskings = mat3x3f(
+                cutouts::masking_of(part, cluster, at.x),
+                cutouts::masking_of(part, cluster, at.y),
+                cutouts::masking_of(part, cluster, at.z),
             );
         }
     }
@@ -227,7 +268,39 @@ fn find_job(group: u32, thread: u32) -> bool {
 
 @compute @workgroup_size(RASTER_THREADS)
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-    if !find_job(group_number(id), thread) {
+    var bucket = 0u;
+    while group_number(id) < commands.ranges[bucket].z {
+        bucket++;
+    }
+    let range = commands.ranges[bucket];
+    let number = (group_number(id) - range.z) * RASTER_THREADS + thread;
+    if (number >> range.w) >= range.y {
+        return;
+    }
+    let slot = range.x + (number >> range.w);
+    let lane = number & ((1u << range.w) - 1u);
+    let entry = lists[slot];
+    job.view = vertices::view_of(entry);
+    job.is_cutout = false;
+    @if(TIES) {
+        if job.view != CAMERA {
+            return;
+        }
+    }
+    @if(LEVELS || DISSOLVE) {
+        job.is_dithered = has(entry.info, host::DITHERED);
+        if job.is_dithered {
+            job.veil = dither::veil_of(entry, records[entry.record]);
+        }
+    }
+    @if(IMPOSTORS) {
+        if has(entry.info, host::IS_IMPOSTOR) {
+            job.id = triangle_id(slot, 0u);
+            fill_impostor(entry, lane, 1u << range.w);
+            return;
+        }
+    }
+    if !find_triangle(entry, slot, lane, range.w) {
         return;
     }
     let size = frame.lenses[job.view].size;

@@ -5,7 +5,7 @@ import package::lighting::radiance_of;
 import package::surface::resolve;
 import package::visible::{beats_earlier_rounds, id_at, remember, retire};
 
-/// Exposed radiance, and in alpha how much of it shows through the fog.
+/// Exposed radiance, and in alpha how much of it shows through the fog, negated for a highlighted instance.
 var radiance_out: texture_storage_2d<rgba16float, write>;
 
 @compute @workgroup_size(8, 8)
@@ -32,7 +32,6 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let surface = resolve(id, pixel);
     let radiance = radiance_of(surface) * frame.exposure;
     let clearness = 1.0 - saturate((min(length(surface.position), 1e18) - frame.fog_start) * frame.fog_per_metre);
-    textureStore(
-        radiance_out, pixel, vec4f(select(vec3f(), min(radiance, vec3f(65000.0)), radiance > vec3f()), clearness),
-    );
+    let bounded = select(vec3f(), min(radiance, vec3f(65000.0)), radiance > vec3f());
+    textureStore(radiance_out, pixel, vec4f(bounded, select(clearness, -clearness, surface.is_highlighted)));
 }

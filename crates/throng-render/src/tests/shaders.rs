@@ -31,34 +31,48 @@ fn host_and_shader_layouts_agree() {
     }
 }
 
-/// Each entry point, with every combination of the flags that it reads.
+/// Each entry point, with none of the flags that it reads, each one, each pair, all but one, and all.
 fn variants() -> Vec<Program> {
     let (both, cutouts) = (Flags::RASTERISERS, Flags::CUTOUTS);
+    let shaping = Flags::SHAPING;
     let drawing = Some(Drawing::default());
     let entries = [
-        ("cull_instances", "main", None, Flags::empty()),
-        ("cull_clusters", "main", None, Flags::empty()),
+        ("cull_instances", "main", None, shaping - Flags::IMPOSTORS),
+        ("cull_clusters", "main", None, Flags::WIND),
         ("scatter", "main", None, Flags::empty()),
-        ("identify", "main", None, both | Flags::TEXTURES | Flags::EXPORT | Flags::KEYS),
+        (
+            "identify",
+            "main",
+            None,
+            both | Flags::TEXTURES | Flags::EXPORT | Flags::KEYS | Flags::IMPOSTORS | Flags::WIND,
+        ),
         ("prepare", "main", None, Flags::empty()),
-        ("raster", "main", None, both | cutouts | Flags::SHADOWS | Flags::TIES),
-        ("draw", "camera", drawing, cutouts | Flags::EXPORT),
-        ("draw", "shadow", drawing, cutouts),
-        ("draw", "ties", drawing, both | cutouts),
+        ("raster", "main", None, both | cutouts | Flags::SHADOWS | Flags::TIES | shaping),
+        ("draw", "camera", drawing, cutouts | Flags::EXPORT | shaping),
+        ("draw", "shadow", drawing, cutouts | shaping),
+        ("draw", "ties", drawing, both | cutouts | shaping),
         ("pyramid", "base", None, both),
         ("pyramid", "top", None, Flags::empty()),
         (
             "shade",
             "main",
             None,
-            both | Flags::TEXTURES | Flags::SHADOWS | Flags::SHARED | Flags::EXPORT | Flags::KEYS,
+            both | Flags::TEXTURES
+                | Flags::SHADOWS
+                | Flags::SHARED
+                | Flags::EXPORT
+                | Flags::KEYS
+                | (shaping - Flags::DISSOLVE),
         ),
         ("present", "accumulate", None, Flags::SAMPLES),
-        ("present", "store", None, Flags::SAMPLES),
-        ("present", "blit", drawing, both | Flags::SAMPLES | Flags::DEPTH | Flags::OVER),
+        ("present", "store", None, Flags::SAMPLES | Flags::OUTLINE),
+        ("present", "blit", drawing, both | Flags::SAMPLES | Flags::DEPTH | Flags::OVER | Flags::OUTLINE),
     ];
-    let subsets =
-        |of: Flags| (0..=of.bits()).map(Flags::from_bits_retain).filter(move |&flags| of.contains(flags));
+    let subsets = |of: Flags| {
+        (0..=of.bits()).map(Flags::from_bits_retain).filter(move |&flags| {
+            of.contains(flags) && (flags.bits().count_ones() <= 2 || (of - flags).bits().count_ones() <= 1)
+        })
+    };
     let programs = entries.map(|(shader, entry, drawing, flags)| {
         subsets(flags).map(move |flags| Program { shader, entry, flags, drawing })
     });

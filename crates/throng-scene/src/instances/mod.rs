@@ -1,3 +1,4 @@
+mod collect;
 mod rows;
 
 use std::borrow::Cow;
@@ -11,7 +12,7 @@ use crate::{
     error::require_rows,
     instance::from_euler,
     survey::{BATCH, survey, survey_matrices},
-    table::{Column, ColumnKind, Kinds, Placement, Spread},
+    table::{Column, ColumnKind, Kinds, Looks, Placement, Spread},
 };
 
 mod sealed {
@@ -55,6 +56,8 @@ pub struct Instances {
     count: Option<usize>,
     /// A spatial order of the rows that was worked out ahead.
     order: Option<Vec<u32>>,
+    /// What the rows were checked against.
+    pub(crate) looks: Looks,
 }
 
 impl Instances {
@@ -103,6 +106,26 @@ impl Instances {
         self.with(ColumnKind::Tint, floats(tints.as_ref()))
     }
 
+    /// Sets [opacities](Instance::opacity).
+    pub fn opacities(self, opacities: impl AsRef<[f32]>) -> Self {
+        self.with(ColumnKind::Opacity, opacities.as_ref().to_vec())
+    }
+
+    /// Sets [responses to wind](Instance::wind).
+    pub fn winds(self, responses: impl AsRef<[f32]>) -> Self {
+        self.with(ColumnKind::Wind, responses.as_ref().to_vec())
+    }
+
+    /// Sets [variants](Instance::variant).
+    pub fn variants(self, variants: impl AsRef<[u32]>) -> Self {
+        self.with(ColumnKind::Variant, numbers(variants.as_ref()))
+    }
+
+    /// Sets [states](Instance::state).
+    pub fn states(self, states: impl AsRef<[u32]>) -> Self {
+        self.with(ColumnKind::State, numbers(states.as_ref()))
+    }
+
     /// Sets any column from its raw numbers, without copying them.
     pub fn with(mut self, kind: ColumnKind, values: Vec<f32>) -> Self {
         *self.slot(kind) = Some(Column { values, ..Column::default() });
@@ -117,7 +140,7 @@ impl Instances {
 
     /// Does now, on any thread, the spatial sort that the first frame to draw the table would do.
     pub fn sorted(self) -> Result<Self, SceneError> {
-        let table = self.checked()?;
+        let table = self.checked(Looks::default())?;
         Ok(Self { order: Some(table.kd_order().into_owned()), ..table })
     }
 
@@ -145,6 +168,10 @@ impl Instances {
                 ColumnKind::Scale => instance.scale = Vec3::from_slice(cell),
                 ColumnKind::Matrix => instance.matrix = Some(Affine3A::from_cols_slice(cell)),
                 ColumnKind::Tint => instance.tint = Vec3::from_slice(cell),
+                ColumnKind::Opacity => instance.opacity = cell[0],
+                ColumnKind::Wind => instance.wind = cell[0],
+                ColumnKind::Variant => instance.variant = cell[0] as u32,
+                ColumnKind::State => instance.state = cell[0] as u32,
             }
         }
         (row < self.len()).then_some(instance)
@@ -193,12 +220,13 @@ impl Instances {
     }
 
     /// Checks and stamps every column.
-    pub(crate) fn checked(self) -> Result<Self, SceneError> {
-        self.checked_after(&Self::new())
+    pub(crate) fn checked(self, looks: Looks) -> Result<Self, SceneError> {
+        self.checked_after(&Self { looks, ..Self::new() })
     }
 
     /// Like [`checked`](Self::checked), but a column that equals `old`'s keeps its revision.
     pub(crate) fn checked_after(mut self, old: &Self) -> Result<Self, SceneError> {
+        self.looks = old.looks;
         require_rows(self.len(), "a set's instance count")?;
         for kind in ColumnKind::ALL {
             let Some(Column { values, .. }) = self.column(kind) else { continue };
@@ -263,8 +291,7 @@ impl Instances {
     pub(crate) fn recount(&mut self, rows: usize) -> Result<(), SceneError> {
         require_rows(rows, "a set's instance count")?;
         if self.count != Some(rows) {
-            let spreads =
-                self.columns().map(|(kind, column)| survey(kind, first_rows(kind, &column.values, rows)?));
+            let spreads = self.columns().map(|(kind, column)| self.survey(kind, &column.values, rows));
             let spreads = spreads.collect::<Result<Vec<_>, _>>()?;
             self.columns
                 .iter_mut()
@@ -287,7 +314,15 @@ impl Instances {
         if kind.places() && self.columns().any(|(other, _)| clashes(other)) {
             return Err(SceneError::MixedPlacement);
         }
-        survey(kind, first_rows(kind, values, rows)?)
+        self.survey(kind, values, rows)
+    }
+
+    fn survey(&self, kind: ColumnKind, values: &[f32], rows: usize) -> Result<Spread, SceneError> {
+        let found = values.len() / kind.width();
+        let short = SceneError::ColumnLength { column: kind.name(), found, expected: rows };
+        let counted = values.get(..rows * kind.width()).ok_or(short)?;
+        self.looks.check(kind, counted)?;
+        survey(kind, counted)
     }
 
     /// The place for a column that is about to be written. The two forms of scale displace each other.
@@ -302,13 +337,8 @@ impl Instances {
     }
 }
 
-fn first_rows(kind: ColumnKind, values: &[f32], rows: usize) -> Result<&[f32], SceneError> {
-    let found = values.len() / kind.width();
-    values.get(..rows * kind.width()).ok_or(SceneError::ColumnLength {
-        column: kind.name(),
-        found,
-        expected: rows,
-    })
+pub(crate) fn numbers(whole: &[u32]) -> Vec<f32> {
+    whole.iter().map(|&number| number as f32).collect()
 }
 
 fn floats<T: Pod>(rows: &[T]) -> Vec<f32> {
@@ -326,42 +356,5 @@ fn copy_affine_parts(values: &mut [f32], matrices: &[[f32; 16]]) {
     for (cell, matrix) in values.as_chunks_mut::<12>().0.iter_mut().zip(matrices) {
         (0..3).for_each(|axis| cell[3 * axis..][..4].copy_from_slice(&matrix[4 * axis..][..4]));
         cell[9..].copy_from_slice(&matrix[12..15]);
-    }
-}
-
-impl From<&[Instance]> for Instances {
-    /// Keeps only the columns that some row needs.
-    fn from(rows: &[Instance]) -> Self {
-        let kinds = rows.iter().fold(Kinds::default(), |kinds, row| kinds | row.kinds()).as_table();
-        let column = |kind: ColumnKind| {
-            let mut values = vec![0.0; rows.len() * kind.width()];
-            values.chunks_exact_mut(kind.width()).zip(rows).for_each(|(cell, row)| row.write(kind, cell));
-            Column { values, ..Column::default() }
-        };
-        Self { columns: ColumnKind::ALL.map(|kind| kinds.has(kind).then(|| column(kind))), ..Self::default() }
-    }
-}
-
-impl From<Instance> for Instances {
-    fn from(row: Instance) -> Self {
-        [row].into()
-    }
-}
-
-impl<const N: usize> From<[Instance; N]> for Instances {
-    fn from(rows: [Instance; N]) -> Self {
-        rows.as_slice().into()
-    }
-}
-
-impl From<Vec<Instance>> for Instances {
-    fn from(rows: Vec<Instance>) -> Self {
-        rows.as_slice().into()
-    }
-}
-
-impl FromIterator<Instance> for Instances {
-    fn from_iter<I: IntoIterator<Item = Instance>>(rows: I) -> Self {
-        rows.into_iter().collect::<Vec<_>>().into()
     }
 }

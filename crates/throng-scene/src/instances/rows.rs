@@ -57,6 +57,19 @@ impl Instances {
         }
     }
 
+    /// Writes one number into some rows of a list's column, in which the others start as 0.
+    pub(crate) fn overwrite(&mut self, kind: ColumnKind, ids: &[InstanceId], value: f32) {
+        let room = self
+            .columns()
+            .map(|(kind, column)| column.values.len() / kind.width())
+            .fold(self.len(), usize::max);
+        let column =
+            self.slot(kind).get_or_insert_with(|| Column { values: vec![0.0; room], ..Column::default() });
+        ids.iter().for_each(|id| column.values[id.row()] = value);
+        column.unchanged = (column.revision, ids.iter().map(|id| id.row()).min().unwrap_or(0));
+        column.revision = Revision::next();
+    }
+
     /// Makes a field's table able to hold rows that have these columns.
     #[inline]
     pub(crate) fn widen(&mut self, needs: Kinds) {

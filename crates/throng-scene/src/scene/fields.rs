@@ -6,27 +6,28 @@ use bytemuck::cast_slice;
 
 use super::Scene;
 use crate::{
-    Instance, InstanceId, Instances, Matrix, ModelId, Quaternion, Revision, SceneError, Set, SetId, Vector,
+    Instance, InstanceId, Instances, Matrix, ModelId, Placing, Quaternion, Revision, SceneError, Set, SetId,
+    Vector,
     error::require_rows,
     field::Field,
     huge,
-    instances::affine_parts,
+    instances::{affine_parts, numbers},
     set::Feed,
     survey,
-    table::{ColumnKind, Kinds},
+    table::{ColumnKind, Kinds, Looks},
 };
 
 impl Scene {
     /// Makes an empty set whose instances are inserted, edited and removed by stable id.
     pub fn add_field(&mut self, model: ModelId) -> Result<SetId, SceneError> {
-        self.add_set(model, Instances::at::<[f32; 3]>([]).checked()?, Feed::Field(Box::default()))
+        self.add_set(model, Instances::at::<[f32; 3]>([]), Feed::Field(Box::default()))
     }
 
     /// Adds an instance to a field.
     #[inline]
     pub fn insert(&mut self, set: SetId, instance: Instance) -> Result<InstanceId, SceneError> {
-        instance.check()?;
         let (table, field) = self.field_with_room(set, 1)?;
+        instance.check(table.looks)?;
         table.widen(instance.kinds());
         field.make_room(1);
         let (row, serial) = field.take_row();
@@ -36,12 +37,9 @@ impl Scene {
     }
 
     /// Adds an instance to a field for each row, and returns their ids in order.
-    pub fn insert_all(
-        &mut self,
-        set: SetId,
-        instances: impl Into<Instances>,
-    ) -> Result<Vec<InstanceId>, SceneError> {
-        let source = instances.into().checked()?;
+    pub fn insert_all(&mut self, set: SetId, instances: impl Placing) -> Result<Vec<InstanceId>, SceneError> {
+        let model = self.model(self.set(set)?.model())?;
+        let source = instances.rows_for(model)?.checked(model.looks())?;
         let (table, field) = self.field_with_room(set, source.len())?;
         table.widen(source.kinds());
         field.make_room(source.len());
@@ -77,6 +75,7 @@ impl Scene {
     pub fn remove(&mut self, ids: impl AsRef<[InstanceId]>) -> Result<(), SceneError> {
         self.edit_instances(&ids)?;
         for run in by_set(ids.as_ref()) {
+            self.sets[run[0].set.0.key].highlight(run, false);
             let (table, field) = self.sets[run[0].set.0.key].field_mut()?;
             for entity in run.iter().filter_map(|id| field.free_row(id.row)) {
                 self.entities.remove(&entity);
@@ -114,7 +113,7 @@ impl Scene {
     }
 }
 
-fn by_set(ids: &[InstanceId]) -> impl Iterator<Item = &[InstanceId]> {
+pub(super) fn by_set(ids: &[InstanceId]) -> impl Iterator<Item = &[InstanceId]> {
     ids.chunk_by(|a, b| a.set == b.set)
 }
 
@@ -129,8 +128,9 @@ pub struct InstancesMut<'a, Ids> {
 impl<Ids: AsRef<[InstanceId]>> InstancesMut<'_, Ids> {
     /// Replaces everything about the instances but their entity ids and whether they are hidden.
     pub fn instances(self, instances: impl Into<Instances>) -> Result<Self, SceneError> {
-        let source = instances.into().checked()?;
+        let source = instances.into().checked(Looks::default())?;
         self.require_one_each("instance", source.len())?;
+        source.columns().try_for_each(|(kind, column)| self.require_looks(kind, &column.values))?;
         self.write(source.kinds(), |table, ids, first| {
             table.write_rows(ids, &source, first);
             table.kinds()
@@ -165,6 +165,21 @@ impl<Ids: AsRef<[InstanceId]>> InstancesMut<'_, Ids> {
     /// Sets linear colours that multiply the material's.
     pub fn tints<T: Vector>(self, tints: impl AsRef<[T]>) -> Result<Self, SceneError> {
         self.column(ColumnKind::Tint, cast_slice(tints.as_ref()))
+    }
+
+    /// Sets [opacities](Instance::opacity).
+    pub fn opacities(self, opacities: impl AsRef<[f32]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Opacity, opacities.as_ref())
+    }
+
+    /// Sets [responses to wind](Instance::wind).
+    pub fn winds(self, responses: impl AsRef<[f32]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Wind, responses.as_ref())
+    }
+
+    /// Sets [variants](Instance::variant).
+    pub fn variants(self, variants: impl AsRef<[u32]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Variant, &numbers(variants.as_ref()))
     }
 
     /// A hidden instance keeps its id, and is not drawn, picked or found by queries, and casts no shadow.
@@ -205,9 +220,25 @@ impl<Ids: AsRef<[InstanceId]>> InstancesMut<'_, Ids> {
         if found == expected { Ok(()) } else { Err(SceneError::ColumnLength { column, found, expected }) }
     }
 
+    /// Checks each value against its own instance's model.
+    fn require_looks(&self, kind: ColumnKind, values: &[f32]) -> Result<(), SceneError> {
+        if !matches!(kind, ColumnKind::Variant | ColumnKind::State) {
+            return Ok(());
+        }
+        self.ids.as_ref().iter().zip(values).enumerate().try_for_each(|(row, (id, &value))| {
+            self.scene
+                .set(id.set)?
+                .instances()
+                .looks
+                .check(kind, &[value])
+                .map_err(|_| Looks::refusal(kind, row))
+        })
+    }
+
     fn column(self, kind: ColumnKind, values: &[f32]) -> Result<Self, SceneError> {
         self.require_one_each(kind.name(), values.len() / kind.width())?;
         survey::check(kind, values)?;
+        self.require_looks(kind, values)?;
         let has_matrices = |run: &[InstanceId]| {
             self.scene
                 .set(run[0].set)

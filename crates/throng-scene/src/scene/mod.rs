@@ -1,4 +1,5 @@
 mod fields;
+mod marks;
 mod queries;
 
 use std::{
@@ -14,8 +15,8 @@ pub use queries::Found;
 use slotmap::{DefaultKey, SlotMap};
 
 use crate::{
-    Bounds, Environment, InstanceId, Instances, Mesh, Model, ModelId, Revision, SceneError, Set, SetId,
-    SetMut, Texture, extent, ids::Handle, set::Feed,
+    Bounds, Environment, InstanceId, Instances, Mesh, Model, ModelId, Part, Placing, Revision, SceneError,
+    Set, SetId, SetMut, Texture, extent, ids::Handle, set::Feed,
 };
 
 /// Lets a renderer recognise a scene, and notice that it has been dropped.
@@ -84,11 +85,15 @@ impl Scene {
         ModelId(self.handle(key))
     }
 
-    /// Puts another model behind an id, for every set that shows it, and returns the old one.
+    /// Puts another model behind an id, for every set that shows it, and returns the old one. Variants that
+    /// it lacks count round, and states that it lacks show as the usual one.
     pub fn replace_model(&mut self, id: ModelId, model: impl Into<Model>) -> Result<Model, SceneError> {
-        let slot = self.model_slot(id)?;
+        let (slot, model) = (self.model_slot(id)?, model.into());
+        let looks = model.looks();
         slot.revision = Revision::next();
-        Ok(std::mem::replace(&mut slot.model, model.into()))
+        let old = std::mem::replace(&mut slot.model, model);
+        self.sets.values_mut().filter(|set| set.model() == id).for_each(|set| set.choose_from(looks));
+        Ok(old)
     }
 
     /// Removes a model that no set shows. Its meshes and textures leave the GPU with their last user.
@@ -101,18 +106,18 @@ impl Scene {
 
     /// Removes a mesh, and with it every part that shows it, from all models.
     pub fn remove_mesh(&mut self, mesh: &Mesh) {
-        self.edit_models(|model| model.drop_mesh(mesh));
+        self.edit_models(|parts| parts.retain(|part| part.mesh != *mesh));
     }
 
     /// Removes a texture from every material, which keeps its plain factors.
     pub fn remove_texture(&mut self, texture: &Texture) {
-        self.edit_models(|model| model.drop_texture(texture));
+        self.edit_models(|parts| parts.iter_mut().for_each(|part| _ = part.material.unmap(texture)));
         self.sets.values_mut().for_each(|set| set.drop_texture(texture));
     }
 
     /// Makes a list: a set that shows a model once for each row of a table.
-    pub fn place(&mut self, model: ModelId, instances: impl Into<Instances>) -> Result<SetId, SceneError> {
-        self.add_set(model, instances.into().checked()?, Feed::List { capacity: 0 })
+    pub fn place(&mut self, model: ModelId, instances: impl Placing) -> Result<SetId, SceneError> {
+        self.add_set(model, instances.rows_for(self.model(model)?)?, Feed::List { capacity: 0 })
     }
 
     /// Makes a set whose instances the program's own kernel writes. Each renderer must be given its buffer.
@@ -172,9 +177,16 @@ impl Scene {
         self.sets.values().map(|set| set.len() as u64).sum()
     }
 
-    /// The number of triangles over all instances.
+    /// The number of triangles over all instances, at the finest level.
     pub fn triangle_count(&self) -> u64 {
-        self.sets().map(|(_, set, model)| set.len() as u64 * model.triangles()).sum()
+        let of_set = |(_, set, model): (SetId, &Set, &Model)| match model.shapes() {
+            [only] => set.len() as u64 * only.triangles(),
+            _ => (0..set.instances().len())
+                .filter(|&row| set.serial(row).is_some())
+                .map(|row| set.shape(model, row).triangles())
+                .sum(),
+        };
+        self.sets().map(of_set).sum()
     }
 
     /// The least box around every triangle that is shown, and around the extents of GPU feeds. This visits
@@ -194,6 +206,7 @@ impl Scene {
     }
 
     fn add_set(&mut self, model: ModelId, instances: Instances, feed: Feed) -> Result<SetId, SceneError> {
+        let instances = instances.checked(self.model(model)?.looks())?;
         self.model_slot(model)?.sets += 1;
         // A rank also names its set in the id output, where 0 is none.
         loop {
@@ -227,10 +240,10 @@ impl Scene {
         Ok(&mut self.models[id.0.key])
     }
 
-    fn edit_models(&mut self, mut changes: impl FnMut(&mut Model) -> bool) {
+    fn edit_models(&mut self, mut edit: impl FnMut(&mut Vec<Part>)) {
         self.revision = Revision::next();
         for slot in self.models.values_mut() {
-            if changes(&mut slot.model) {
+            if slot.model.edit(&mut edit) {
                 slot.revision = self.revision;
             }
         }

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3};
 
 use super::Scene;
-use crate::{Bounds, Instance, InstanceId, SceneError, Set, SetId, error::require, table::VACANT};
+use crate::{Bounds, Instance, InstanceId, SceneError, Set, SetId, Shape, error::require, table::VACANT};
 
 /// An instance that a query found.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,8 +41,8 @@ impl Scene {
     /// A box in the world around an instance: the least that holds its model's box.
     pub fn bounds_of(&self, id: InstanceId) -> Result<Bounds, SceneError> {
         let set = self.set_of(id)?;
-        Ok(self
-            .model(set.model())?
+        Ok(set
+            .shape(self.model(set.model())?, id.row())
             .bounds()
             .transformed(&(set.parent() * self.instance(id)?.transform().as_daffine3())))
     }
@@ -89,8 +89,11 @@ impl Scene {
         fine: impl Fn(&Bounds, &DAffine3) -> Option<f64>,
     ) -> Vec<Found> {
         let mut found = Vec::new();
-        for (id, set, model) in self.sets().filter(|(_, _, model)| !model.bounds().is_empty()) {
-            let model_bounds = model.bounds();
+        for (id, set, model) in self.sets() {
+            let model_bounds = model.shapes().iter().map(Shape::bounds).fold(Bounds::EMPTY, Bounds::union);
+            if model_bounds.is_empty() {
+                continue;
+            }
             // A turned box reaches as far as its corners, and the box around that farther still.
             let reach = model_bounds.min.abs().max(model_bounds.max.abs()).length() as f32 * 1.74;
             let is_met = |spread: crate::table::Spread| {
@@ -108,8 +111,9 @@ impl Scene {
                     let rows = rows.iter().filter(|&&row| row != VACANT).map(|&row| row as usize);
                     found.extend(rows.filter(|&row| is_met(set.instances().spread_of(row))).filter_map(
                         |row| {
+                            let own = Some(set.shape(model, row).bounds()).filter(|own| !own.is_empty())?;
                             Some(Found {
-                                distance: fine(&model_bounds, &set.world_transform(row)?)?,
+                                distance: fine(&own, &set.world_transform(row)?)?,
                                 id: self.id_at(id, row)?,
                             })
                         },

@@ -3,8 +3,9 @@ use glam::{DAffine3, DVec3, Vec3};
 
 use super::{Feed, FeedKind, Set};
 use crate::{
-    Bounds, Instances, Material, Matrix, Quaternion, Revision, SceneError, Vector,
+    Bounds, Dissolve, Instances, Material, Matrix, Quaternion, Revision, SceneError, Vector,
     error::{require, require_color, require_rows},
+    instances::numbers,
     table::ColumnKind,
 };
 
@@ -90,6 +91,26 @@ impl SetMut<'_> {
         self.column(ColumnKind::Tint, cast_slice(tints.as_ref()))
     }
 
+    /// Replaces the [opacity](crate::Instance::opacity) of every row.
+    pub fn opacities(self, opacities: impl AsRef<[f32]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Opacity, opacities.as_ref())
+    }
+
+    /// Replaces the [response to wind](crate::Instance::wind) of every row.
+    pub fn winds(self, responses: impl AsRef<[f32]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Wind, responses.as_ref())
+    }
+
+    /// Replaces the [variant](crate::Instance::variant) of every row.
+    pub fn variants(self, variants: impl AsRef<[u32]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Variant, &numbers(variants.as_ref()))
+    }
+
+    /// Replaces the [state](crate::Instance::state) of every row.
+    pub fn states(self, states: impl AsRef<[u32]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::State, &numbers(states.as_ref()))
+    }
+
     /// Sets the transform from the set's space to the world's. No instance is uploaded for it.
     pub fn parent(self, parent: DAffine3) -> Result<Self, SceneError> {
         require(parent.as_affine3a().is_finite(), "a set's parent transform", "finite")?;
@@ -107,6 +128,18 @@ impl SetMut<'_> {
         let tint = tint.into();
         require_color(tint, "a set's tint")?;
         Ok(self.change(|set| set.tint = tint))
+    }
+
+    /// Sets an opacity that multiplies every instance's.
+    pub fn opacity(self, opacity: f32) -> Result<Self, SceneError> {
+        require((0.0..=1.0).contains(&opacity), "a set's opacity", "from 0 to 1")?;
+        Ok(self.change(|set| set.opacity = opacity))
+    }
+
+    /// Sets where the instances dissolve.
+    pub fn dissolve(self, dissolve: Dissolve) -> Result<Self, SceneError> {
+        dissolve.validate()?;
+        Ok(self.change(|set| set.dissolve = dissolve))
     }
 
     /// Draws every part with this material, or with `None` again with its own.

@@ -1,15 +1,18 @@
 mod edit;
 
-use std::sync::{LazyLock, OnceLock, PoisonError, RwLock, RwLockReadGuard};
+use std::{
+    collections::BTreeSet,
+    sync::{LazyLock, OnceLock, PoisonError, RwLock, RwLockReadGuard},
+};
 
 pub use edit::SetMut;
 use glam::{DAffine3, DMat3, Vec3};
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 
 use crate::{
-    Bounds, Instances, Material, Model, ModelId, Revision, SceneError, Texture,
+    Bounds, Dissolve, InstanceId, Instances, Material, Model, ModelId, Revision, SceneError, Shape, Texture,
     field::Field,
-    table::{Arrangement, CHUNK_ROWS, Spread},
+    table::{Arrangement, CHUNK_ROWS, ColumnKind, Kinds, Looks, Spread},
 };
 
 /// The ways in which a set can get its instances. Sets differ in nothing else.
@@ -38,6 +41,9 @@ pub struct Set {
     feed: Feed,
     parent: DAffine3,
     tint: Vec3,
+    opacity: f32,
+    dissolve: Dissolve,
+    highlights: BTreeSet<u32>,
     material: Option<Material>,
     layers: u32,
     casts_shadows: bool,
@@ -59,6 +65,9 @@ impl Set {
             feed,
             parent: DAffine3::IDENTITY,
             tint: Vec3::ONE,
+            opacity: 1.0,
+            dissolve: Dissolve::default(),
+            highlights: BTreeSet::new(),
             material: None,
             layers: 1,
             casts_shadows: true,
@@ -126,11 +135,8 @@ impl Set {
     /// GPU feed that has no extent.
     pub fn loose_bounds(&self, model: &Model) -> Option<Bounds> {
         let rows = 0..self.instances.len();
-        if let Feed::Gpu { extent } = self.feed {
-            return extent.map(|extent| extent.transformed(&self.parent));
-        } else if rows.clone().filter(|&row| self.is_shown(row)).nth(CHUNK_ROWS).is_none() {
-            let each = rows.filter_map(|row| Some(model.bounds().transformed(&self.world_transform(row)?)));
-            return Some(each.fold(Bounds::EMPTY, Bounds::union));
+        if rows.clone().filter(|&row| self.is_shown(row)).nth(CHUNK_ROWS).is_none() {
+            return self.bounds_showing(model.outer_bounds());
         }
         // Not `get_or_init`, which would hold a lock during parallel work.
         let spread = self.exact_spread.get().copied().unwrap_or_else(|| {
@@ -139,6 +145,16 @@ impl Set {
         });
         self.exact_spread.set(spread).ok();
         Some(spread.bounds(model.reach()).transformed(&self.parent))
+    }
+
+    /// A box in the world around a box of the model's space in every row that is shown, or a GPU feed's extent.
+    pub fn bounds_showing(&self, bounds: Bounds) -> Option<Bounds> {
+        if let Feed::Gpu { extent } = self.feed {
+            return extent.map(|extent| extent.transformed(&self.parent));
+        }
+        let each =
+            (0..self.instances.len()).filter_map(|row| Some(bounds.transformed(&self.world_transform(row)?)));
+        Some(each.fold(Bounds::EMPTY, Bounds::union))
     }
 
     /// Where a list's rows are, as was found when they were checked.
@@ -159,6 +175,21 @@ impl Set {
     /// The colour that multiplies every instance's.
     pub fn tint(&self) -> Vec3 {
         self.tint
+    }
+
+    /// The opacity that multiplies every instance's.
+    pub fn opacity(&self) -> f32 {
+        self.opacity
+    }
+
+    /// Where the instances dissolve.
+    pub fn dissolve(&self) -> Dissolve {
+        self.dissolve
+    }
+
+    /// The rows that are highlighted.
+    pub fn highlights(&self) -> &BTreeSet<u32> {
+        &self.highlights
     }
 
     /// The material that stands in for all of the model's, if any.
@@ -184,6 +215,48 @@ impl Set {
     /// Changes with everything but the table, whose columns have their own revisions.
     pub fn revision(&self) -> Revision {
         self.revision
+    }
+
+    /// What a row shows of the set's model.
+    pub(crate) fn shape<'a>(&self, model: &'a Model, row: usize) -> &'a Shape {
+        let number = |kind| {
+            self.instances
+                .column(kind)
+                .and_then(|column| column.values.get(row))
+                .map_or(0, |&value| value as u32)
+        };
+        model.shape(number(ColumnKind::Variant), number(ColumnKind::State))
+    }
+
+    /// Takes note that the model has been replaced.
+    pub(crate) fn choose_from(&mut self, looks: Looks) {
+        self.instances.looks = looks;
+    }
+
+    /// Sets the state of some instances of a list or a field.
+    pub(crate) fn switch(&mut self, ids: &[InstanceId], state: u32) {
+        let (kind, written) = (ColumnKind::State, Kinds::from_iter([ColumnKind::State]));
+        match self.field_mut() {
+            Ok((table, field)) => {
+                table.widen(written);
+                table.write_cells(kind, ids, &vec![state as f32; ids.len()]);
+                field.note(ids.iter().map(|id| id.row), written, false);
+            }
+            Err(_) => self.instances.overwrite(kind, ids, state as f32),
+        }
+    }
+
+    pub(crate) fn highlight(&mut self, ids: &[InstanceId], is_on: bool) {
+        let mut turn = |id: &InstanceId| {
+            if is_on { self.highlights.insert(id.row) } else { self.highlights.remove(&id.row) }
+        };
+        if ids.iter().fold(false, |has_changed, id| turn(id) | has_changed) {
+            self.revision = Revision::next();
+        }
+    }
+
+    pub(crate) fn clear_highlights(&mut self) {
+        (self.highlights, self.revision) = (BTreeSet::new(), Revision::next());
     }
 
     /// From the model's space to the world's. `None` for a row that shows nothing.

@@ -11,8 +11,12 @@ pub const BLACK: [f32; 3] = [0.0; 3];
 /// No light, on black.
 pub fn dark() -> Scene {
     let mut scene = Scene::new();
-    scene.environment =
-        Environment { background: Vec4::W, ambient: Ambient::uniform(BLACK), sun: None, fog: None };
+    scene.environment = Environment {
+        background: Vec4::W,
+        ambient: Ambient::uniform(BLACK),
+        sun: None,
+        ..Environment::default()
+    };
     scene
 }
 

@@ -21,8 +21,8 @@ use crate::{
 };
 
 const MOST_SEGMENT_ROWS: usize = 1 << 20;
-/// A matrix, a tint, the order, the turn, and more than a row's share of its chunk.
-const MOST_ROW_WORDS: usize = 18;
+/// A matrix, a tint, four numbers, the order, the turn, and more than a row's share of its chunk.
+const MOST_ROW_WORDS: usize = 22;
 /// Frames for which a list must stand still before it is sorted again. It doubles each time the list moves on.
 const FIRST_PATIENCE: u32 = 30;
 
@@ -89,9 +89,7 @@ impl Segment {
     }
 
     fn address(&self, kind: ColumnKind) -> u32 {
-        [&self.positions, &self.rotations, &self.sizes, &self.scales, &self.matrices, &self.tints]
-            [kind as usize]
-            .x
+        { *self }.column_mut(kind).x
     }
 
     fn column_mut(&mut self, kind: ColumnKind) -> &mut glam::UVec2 {
@@ -102,6 +100,10 @@ impl Segment {
             ColumnKind::Scale => &mut self.scales,
             ColumnKind::Matrix => &mut self.matrices,
             ColumnKind::Tint => &mut self.tints,
+            ColumnKind::Opacity => &mut self.opacities,
+            ColumnKind::Wind => &mut self.winds,
+            ColumnKind::Variant => &mut self.variants,
+            ColumnKind::State => &mut self.states,
         }
     }
 }

@@ -27,7 +27,7 @@ pub struct Sorted {
     /// Those of the segments on the GPU.
     stamps: Vec<Option<Revision>>,
     kinds: Kinds,
-    tints: Option<Revision>,
+    revisions: [Revision; ColumnKind::ALL.len()],
 }
 
 impl Sorted {
@@ -36,7 +36,7 @@ impl Sorted {
             arrangement: Arrangement::new(set, most_rows),
             stamps: Vec::new(),
             kinds: Kinds::default(),
-            tints: None,
+            revisions: Default::default(),
         }
     }
 
@@ -51,8 +51,10 @@ impl Sorted {
         let touches = self.arrangement.update(set);
         let (table, segments) = (set.instances(), self.arrangement.segments());
         let has_new_columns = std::mem::replace(&mut self.kinds, table.kinds()) != table.kinds();
-        let tints = table.column(ColumnKind::Tint).map(|column| column.revision);
-        let has_new_tints = std::mem::replace(&mut self.tints, tints) != tints;
+        let replaced = table.columns().filter(|(kind, column)| {
+            std::mem::replace(&mut self.revisions[*kind as usize], column.revision) != column.revision
+        });
+        let replaced: Kinds = replaced.map(|(kind, _)| kind).collect();
         let has_room = touches.len() * MOST_ROW_WORDS <= store.patch_room(pending);
         let mut touched = vec![0; if touches.is_empty() { 0 } else { stored.len() }];
         touches
@@ -79,8 +81,8 @@ impl Sorted {
         for (segment, stored) in segments.iter().zip(stored) {
             match (segment, &*stored) {
                 (Some(segment), None) => *stored = Some(upload(set, segment, store, pending)?),
-                (Some(segment), Some(stored)) if has_new_tints => {
-                    upload_column(set, segment, stored, ColumnKind::Tint, pending)
+                (Some(segment), Some(stored)) => {
+                    replaced.iter().for_each(|kind| upload_column(set, segment, stored, kind, pending))
                 }
                 _ => {}
             }

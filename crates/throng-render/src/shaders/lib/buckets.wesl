@@ -3,7 +3,7 @@
 
 import package::bindings::{counters, frame, stage};
 import package::host;
-import package::host::{CAMERA, COUNTERS, Entry, Record};
+import package::host::{CAMERA, CHUNK_ROWS, COUNTERS, Entry, Record};
 import package::maths::{ceil_log2, greatest, has};
 import package::sight::{Box, nearest_w};
 import package::vertices::axes_of;
@@ -17,7 +17,9 @@ var<workgroup> group_deferred: array<atomic<u32>, 2>;
 
 /// Every thread calls this, before a barrier.
 fn reset_group(thread: u32) {
-    atomicStore(&group_counts[thread], 0u);
+    for (var counter = thread; counter < COUNTERS; counter += CHUNK_ROWS) {
+        atomicStore(&group_counts[counter], 0u);
+    }
     atomicStore(&group_deferred[thread & 1u], 0u);
 }
 
@@ -36,9 +38,11 @@ fn settle(thread: u32, deferred: bool, marks: u32) {
         atomicOr(&group_deferred[thread >> 5u], 1u << (thread & 31u));
     }
     workgroupBarrier();
-    let count = atomicLoad(&group_counts[thread]);
-    if count > 0u {
-        group_starts[thread] = atomicAdd(&counters[thread], count);
+    for (var counter = thread; counter < COUNTERS; counter += CHUNK_ROWS) {
+        let count = atomicLoad(&group_counts[counter]);
+        if count > 0u {
+            group_starts[counter] = atomicAdd(&counters[counter], count);
+        }
     }
     if thread < 2u && stage.late == 0u {
         write_marks(marks, thread, atomicLoad(&group_deferred[thread]));
@@ -85,7 +89,8 @@ fn at_most(value: f32, limit: f32) -> f32 {
     return bitcast<f32>(min(bitcast<u32>(abs(value)), bitcast<u32>(limit)));
 }
 
-fn choose_bucket(view: u32, record: Record, box: Box, grain: Grain) -> u32 {
+fn choose_bucket(info: u32, record: Record, box: Box, grain: Grain) -> u32 {
+    let view = info & 7u;
     let axes = axes_of(record);
     let lengths = vec3f(length(axes[0]), length(axes[1]), length(axes[2]));
     let pixels = lengths * (frame.lenses[view].pixels_per_metre / max(nearest_w(view, box), 1e-9));
@@ -93,7 +98,7 @@ fn choose_bucket(view: u32, record: Record, box: Box, grain: Grain) -> u32 {
     let edge = at_most(grain.longest_edge * greatest(pixels), size.x + size.y);
     if edge > frame.compute_limit {
         let shift = select(host::SHADOW_KIND_SHIFT, 0u, view == CAMERA);
-        let kind = (grain.part_flags >> shift) & 3u;
+        let kind = max((grain.part_flags >> shift) & 3u, select(0u, host::CUTOUT_KIND, has(info, host::DITHERED)));
         return host::COMPUTE_BUCKETS + (view * host::KINDS + kind) * host::SIZES + size_class(grain.triangles);
     }
     // Each triangle is shared between enough threads that none has much more than 64 pixels to fill.
@@ -102,36 +107,30 @@ fn choose_bucket(view: u32, record: Record, box: Box, grain: Grain) -> u32 {
     return min(size_class(grain.triangles) + lanes_log2, host::COMPUTE_BUCKETS - 1u);
 }
 
-/// Places for one cluster in up to four views.
+/// A place that has been reserved.
 struct Claim {
-    buckets: vec4u,
-    tickets: vec4u,
+    bucket: u32,
+    ticket: u32,
 }
 
-fn claim(views: u32, record: Record, box: Box, grain: Grain) -> Claim {
-    var claimed = Claim();
-    for (var left = views; left != 0u; left &= left - 1u) {
-        let view = firstTrailingBit(left);
-        let bucket = choose_bucket(view, record, box, grain);
-        claimed.buckets[view & 3u] = bucket;
-        claimed.tickets[view & 3u] = reserve(bucket, 1u);
+/// For one cluster, whose entry will have this `info`.
+fn claim(info: u32, record: Record, box: Box, grain: Grain) -> Claim {
+    let bucket = choose_bucket(info, record, box, grain);
+    let is_seen = (info & 7u) == CAMERA;
+    reserve(select(host::SHADOW_TRIANGLES, host::TRIANGLES, is_seen), grain.triangles);
+    if is_seen && (grain.part_flags & 3u) == host::IMPOSTOR_KIND {
+        reserve(host::IMPOSTORS_DRAWN, 1u);
     }
-    let counter = select(host::SHADOW_TRIANGLES, host::TRIANGLES, views == 1u << CAMERA);
-    reserve(counter, grain.triangles * countOneBits(views));
-    return claimed;
+    return Claim(bucket, reserve(bucket, 1u));
 }
 
-/// Writes `entry` once for each view that was claimed.
-fn append(claimed: Claim, views: u32, entry: Entry) {
-    for (var left = views; left != 0u; left &= left - 1u) {
-        let view = firstTrailingBit(left);
-        var bucket = claimed.buckets[view & 3u];
-        var index = redeem(bucket, claimed.tickets[view & 3u]);
-        // Only the buckets of many threads can fill up. The three narrowest hold the worst case.
-        while bucket >= host::SIZES && bucket < host::COMPUTE_BUCKETS && index >= list_capacity(bucket) {
-            bucket--;
-            index = atomicAdd(&counters[bucket], 1u);
-        }
-        lists_out[list_start(bucket) + index] = Entry(entry.record, entry.cluster, entry.part, entry.info | view);
+fn append(claimed: Claim, entry: Entry) {
+    var bucket = claimed.bucket;
+    var index = redeem(bucket, claimed.ticket);
+    // Only the buckets of many threads can fill up. The three narrowest hold the worst case.
+    while bucket >= host::SIZES && bucket < host::COMPUTE_BUCKETS && index >= list_capacity(bucket) {
+        bucket--;
+        index = atomicAdd(&counters[bucket], 1u);
     }
+    lists_out[list_start(bucket) + index] = entry;
 }

@@ -48,19 +48,31 @@ fn ambient(surface: Surface) -> vec3f {
         + mirrored * surroundings(bounce, mix(0.15, 1.0, surface.roughness));
 }
 
-fn radiance_of(surface: Surface) -> vec3f {
-    if surface.is_unlit {
-        return surface.color;
-    }
-    var radiance = surface.emissive + ambient(surface) * surface.occlusion;
-    if dot(surface.normal, frame.to_sun) > 0.0 {
-        var sun = frame.sun;
-        @if(SHADOWS) {
-            if surface.receives_shadows {
-                sun *= sun_visibility(surface.position, surface.rounded, surface.face);
-            }
+/// The sun's light on one side of a surface: 1 for the side that is seen, −1 for the other.
+fn sunlight(surface: Surface, side: f32) -> vec3f {
+    @if(SHADOWS) {
+        if surface.receives_shadows {
+            let lifted = surface.position + surface.rounded * (side * surface.slack);
+            return frame.sun * sun_visibility(lifted, surface.rounded * side, surface.face * side);
         }
-        radiance += sun * reflected(surface, frame.to_sun);
     }
-    return radiance;
+    return frame.sun;
+}
+
+fn radiance_of(surface: Surface) -> vec3f {
+    let away = 1.0 - saturate(abs(dot(surface.normal, surface.to_eye)));
+    let rim = frame.highlight_rim * (away * away * f32(surface.is_highlighted));
+    if surface.is_unlit {
+        return surface.color + rim;
+    }
+    let radiance = surface.emissive + rim + ambient(surface) * surface.occlusion;
+    let facing = dot(surface.normal, frame.to_sun);
+    if !(facing > 0.0 || facing * surface.translucency < 0.0) {
+        return radiance;
+    }
+    var passed_on = surface.color * ((1.0 - surface.metallic) * surface.translucency * -facing / PI);
+    if facing > 0.0 {
+        passed_on = reflected(surface, frame.to_sun);
+    }
+    return radiance + sunlight(surface, sign(facing)) * passed_on;
 }

@@ -1,8 +1,10 @@
 // The only code that knows how instances are stored.
 
-import package::host::{CHUNK_WORDS, MIRRORED, NONE, Record, Segment, Span};
+import package::bindings::{frame, tables};
+import package::host::{Batch, CHUNK_WORDS, HIGHLIGHTED, MIRRORED, NONE, Record, SHAPE_QUADS, Segment, Shape, Span, load_shape};
 import package::maths::{normalize_or, sum};
 import package::vertices::axes_of;
+import package::wind::sway_of;
 
 var<storage> columns: array<u32>;
 
@@ -45,8 +47,26 @@ fn cell(column: vec2u, row: u32) -> u32 {
     return column.x + row * column.y;
 }
 
-/// A row's transform: all that culling needs.
-fn read_placement(span: Span, segment: Segment, row: u32) -> Record {
+/// A place's value in a column of single numbers.
+fn number_or(column: vec2u, row: u32, absent: f32) -> f32 {
+    if column.x == NONE {
+        return absent;
+    }
+    return column_float(cell(column, row));
+}
+
+/// Variants count round, and a state that the model lacks is the usual one.
+fn read_shape(segment: Segment, batch: Batch, row: u32) -> Shape {
+    var number = 0u;
+    if (segment.variants.x & segment.states.x) != NONE {
+        let look = vec2u(clamp(vec2f(number_or(segment.variants, row, 0.0), number_or(segment.states, row, 0.0)), vec2f(), vec2f(1e9)));
+        number = look.x % batch.variants + select(0u, look.y, look.y < batch.states) * batch.variants;
+    }
+    return load_shape(batch.shapes + number * SHAPE_QUADS);
+}
+
+/// A row's transform and sway: all that culling needs.
+fn read_placement(span: Span, segment: Segment, shape: Shape, row: u32) -> Record {
     var axes = identity();
     var origin = vec3f();
     if segment.matrices.x != NONE {
@@ -68,7 +88,13 @@ fn read_placement(span: Span, segment: Segment, row: u32) -> Record {
         let scale = column_vector(cell(segment.scales, row));
         axes = mat3x3f(axes[0] * scale.x, axes[1] * scale.y, axes[2] * scale.z);
     }
-    return place(span, segment, axes, origin);
+    var record = place(span, segment, axes, origin);
+    @if(WIND) {
+        let at = mat3x3f(segment.axis_x, segment.axis_y, segment.axis_z) * origin;
+        let response = shape.pliancy * number_or(segment.winds, row, 1.0);
+        record.sway = sway_of(axes_of(record), at, shape.top, response, segment.rank);
+    }
+    return record;
 }
 
 /// The places that a GPU feed's kernel says it has filled.
@@ -88,14 +114,36 @@ fn is_drawable(record: Record) -> bool {
     return is_moderate(abs(record.x) + abs(record.y) + abs(record.z));
 }
 
-/// Whether a place holds an instance that is not hidden, and whose tint is neither NaN nor infinite.
+/// Whether a place holds an instance that is not hidden, and whose other numbers are neither NaN nor infinite.
 fn is_shown(segment: Segment, row: u32) -> bool {
+    let numbers = vec4f(
+        number_or(segment.opacities, row, 1.0),
+        number_or(segment.winds, row, 0.0),
+        number_or(segment.variants, row, 0.0),
+        number_or(segment.states, row, 0.0),
+    );
     return (segment.order == NONE || columns[segment.order + row] != NONE)
+        && is_moderate(numbers * 1e-9) && numbers.x * segment.opacity > 0.0
         && (segment.tints.x == NONE || is_moderate(vec4f(column_vector(cell(segment.tints, row)) * 1e-9, 0.0)));
 }
 
-/// Adds the rest of a row to its transform.
-fn complete_record(placed: Record, segment: Segment, row: u32) -> Record {
+fn is_highlighted(segment: Segment, row: u32) -> bool {
+    var low = 0u;
+    var high = segment.highlights.y;
+    while low < high {
+        let middle = (low + high) >> 1u;
+        let found = tables[segment.highlights.x + (middle >> 2u)][middle & 3u];
+        if found == row {
+            return true;
+        }
+        low = select(low, middle + 1u, found < row);
+        high = select(middle, high, found < row);
+    }
+    return false;
+}
+
+/// Adds the rest of a row to its transform, and the progress of its cross-fade.
+fn complete_record(placed: Record, segment: Segment, row: u32, progress: f32) -> Record {
     var record = placed;
     record.row = segment.first_row + row;
     if segment.order != NONE {
@@ -109,6 +157,12 @@ fn complete_record(placed: Record, segment: Segment, row: u32) -> Record {
     if segment.tints.x != NONE {
         tint *= column_vector(cell(segment.tints, row));
     }
+    var flags = segment.flags;
+    if is_highlighted(segment, record.row) {
+        tint *= frame.highlight_tint;
+        flags |= HIGHLIGHTED;
+    }
+    record.veil = pack2x16unorm(vec2f(saturate(number_or(segment.opacities, row, 1.0)) * segment.opacity, progress));
     tint = clamp(tint, vec3f(), vec3f(65504.0));
     // A flat instance counts as unmirrored, however its determinant was rounded.
     let axes = axes_of(record);
@@ -116,7 +170,7 @@ fn complete_record(placed: Record, segment: Segment, row: u32) -> Record {
         mat3x3f(normalize_or(axes[0], vec3f()), normalize_or(axes[1], vec3f()), normalize_or(axes[2], vec3f()));
     record.tint_rg = pack2x16float(tint.rg);
     record.tint_b_flags =
-        pack2x16float(vec2f(tint.b, 0.0)) | segment.flags | select(0u, MIRRORED, determinant(directions) < -1e-6);
+        pack2x16float(vec2f(tint.b, 0.0)) | flags | select(0u, MIRRORED, determinant(directions) < -1e-6);
     return record;
 }
 

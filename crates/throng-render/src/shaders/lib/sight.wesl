@@ -4,6 +4,7 @@ import package::bindings::{frame, pyramid, stage};
 import package::host::{CAMERA, HISTORY, PYRAMID_CELL_LOG2, PYRAMID_LEVELS, Record};
 import package::maths::{ceil_log2, sum};
 import package::vertices::{axes_of, to_clip};
+import package::wind::swayed_box;
 
 struct Box {
     center: vec3f,
@@ -14,8 +15,12 @@ struct Box {
     fuzz: f32,
 }
 
-/// A box of the model's space, in the world.
-fn box_of(record: Record, center: vec3f, half: vec3f) -> Box {
+/// A box of the model's space, in the world and in the wind.
+fn box_of(record: Record, center_at_rest: vec3f, half_at_rest: vec3f) -> Box {
+    var swayed = mat2x3f(center_at_rest, half_at_rest);
+    @if(WIND) { swayed = swayed_box(record, center_at_rest, half_at_rest); }
+    let center = swayed[0];
+    let half = swayed[1];
     let m = axes_of(record);
     let origin = vec3f(record.x.w, record.y.w, record.z.w);
     let a = mat3x3f(m[0] * half.x, m[1] * half.y, m[2] * half.z);

@@ -2,11 +2,12 @@
 
 import package::bindings::{frame, lists, records};
 import package::host;
-import package::host::{CAMERA, Part, load_cluster, load_part};
+import package::host::{CAMERA, Entry, Part, Record, load_cluster, load_impostor, load_part};
+import package::impostors;
 import package::maths::{cofactors, has, normalize_or};
 import package::textures::{Uvs, has_map, map_of, map_uv, sample_map};
 import package::vertices;
-import package::vertices::{model_position, to_clip, vertex_extras, vertex_normal, vertex_uvs, world_position};
+import package::vertices::{model_position, placed, to_clip, vertex_extras, vertex_normal, vertex_uvs};
 import package::visible::{slot_of, triangle_of};
 
 struct Surface {
@@ -22,7 +23,12 @@ struct Surface {
     metallic: f32,
     roughness: f32,
     occlusion: f32,
+    translucency: f32,
+    /// Metres by which it may lie within the surface that casts its instance's shadow.
+    slack: f32,
+    part: u32,
     is_unlit: bool,
+    is_highlighted: bool,
     receives_shadows: bool,
 }
 
@@ -50,23 +56,65 @@ fn bump(part: Part, uvs: Uvs, normal: vec3f, tangent: vec4f) -> vec3f {
     return normalize_or(mat3x3f(across, cross(normal, across) * sign(tangent.w), normal) * slope, normal);
 }
 
+/// What a point has from its part and its instance alone.
+fn plain_surface(entry: Entry, record: Record, part: Part, position: vec3f) -> Surface {
+    var surface = Surface();
+    surface.position = position;
+    surface.to_eye = normalize_or(-position * frame.lenses[CAMERA].perspective, -frame.forward);
+    let tint = vec3f(unpack2x16float(record.tint_rg), unpack2x16float(record.tint_b_flags & 0xffffu).x);
+    surface.color = part.base_color.rgb * tint;
+    surface.emissive = part.emissive;
+    surface.metallic = part.metallic;
+    surface.roughness = part.roughness;
+    surface.occlusion = 1.0;
+    surface.translucency = part.translucency;
+    @if(LEVELS) {
+        // In a cross-fade, the finer level casts the shadow.
+        surface.slack = (part.error + part.gap * f32(has(entry.info, host::FADES_IN))) * vertices::scale_of(record);
+    }
+    surface.part = part.number;
+    surface.is_unlit = has(part.flags, host::UNLIT);
+    surface.is_highlighted = has(record.tint_b_flags, host::HIGHLIGHTED);
+    surface.receives_shadows = has(record.tint_b_flags, host::RECEIVES_SHADOWS);
+    return surface;
+}
+
+fn resolve_impostor(entry: Entry, record: Record, pixel: vec2u) -> Surface {
+    let impostor = load_impostor(entry.cluster);
+    let card = impostors::card_of(entry, record);
+    let strike = impostors::strike(card, pixel, CAMERA);
+    let part = load_part(entry.part + (max(u32(strike.surface.w * 255.0 + 0.5), 1u) - 1u) * host::PART_QUADS);
+    var surface = plain_surface(entry, record, part, placed(record, impostor.center + strike.at * impostor.radius));
+    let turn = cofactors(vertices::axes_of(record)) * select(1.0, -1.0, vertices::is_mirrored(record));
+    surface.normal = normalize_or(turn * vertices::unfold_direction(strike.surface.xy * 2.0 - 1.0), surface.to_eye);
+    surface.rounded = surface.normal;
+    surface.face = surface.normal;
+    surface.color *= impostors::color_at(card, strike.texel);
+    return surface;
+}
+
 fn resolve(id: u32, pixel: vec2u) -> Surface {
     let entry = lists[slot_of(id)];
     let record = records[entry.record];
+    @if(IMPOSTORS) {
+        if has(entry.info, host::IS_IMPOSTOR) {
+            return resolve_impostor(entry, record, pixel);
+        }
+    }
     let cluster = load_cluster(entry.cluster);
     let part = load_part(entry.part);
     let at = vertices::vertices_of(entry, record, cluster, triangle_of(id));
-    let corners = mat3x3f(world_position(record, at.x), world_position(record, at.y), world_position(record, at.z));
+    let model = mat3x3f(
+        model_position(entry, record, at.x), model_position(entry, record, at.y), model_position(entry, record, at.z),
+    );
+    let corners = mat3x3f(placed(record, model[0]), placed(record, model[1]), placed(record, model[2]));
     let clip = mat3x4f(to_clip(CAMERA, corners[0]), to_clip(CAMERA, corners[1]), to_clip(CAMERA, corners[2]));
     let weights = vertices::weights_at(clip, pixel, frame.lenses[CAMERA].size);
 
-    var surface = Surface();
-    surface.position = corners * weights.at;
-    surface.to_eye = normalize_or(-surface.position * frame.lenses[CAMERA].perspective, -frame.forward);
+    var surface = plain_surface(entry, record, part, corners * weights.at);
     let axes = vertices::axes_of(record);
     let handedness = select(1.0, -1.0, vertices::is_mirrored(record));
-    let edges =
-        axes * mat2x3f(model_position(at.y) - model_position(at.x), model_position(at.z) - model_position(at.x));
+    let edges = axes * mat2x3f(model[1] - model[0], model[2] - model[0]);
     surface.face = normalize_or(cross(edges[0], edges[1]), surface.to_eye);
     let turn = cofactors(axes) * handedness;
     let blended = blend_directions(turn, vertex_normal(at.x), vertex_normal(at.y), vertex_normal(at.z), weights.at);
@@ -76,16 +124,9 @@ fn resolve(id: u32, pixel: vec2u) -> Surface {
     let a = vertex_extras(cluster, at.x);
     let b = vertex_extras(cluster, at.y);
     let c = vertex_extras(cluster, at.z);
-    let tint = vec3f(unpack2x16float(record.tint_rg), unpack2x16float(record.tint_b_flags & 0xffffu).x);
     // Blending differences keeps an even colour exactly even.
     let painted = a.color.rgb + (b.color.rgb - a.color.rgb) * weights.at.y + (c.color.rgb - a.color.rgb) * weights.at.z;
-    surface.color = part.base_color.rgb * tint * painted;
-    surface.emissive = part.emissive;
-    surface.metallic = part.metallic;
-    surface.roughness = part.roughness;
-    surface.occlusion = 1.0;
-    surface.is_unlit = has(part.flags, host::UNLIT);
-    surface.receives_shadows = has(record.tint_b_flags, host::RECEIVES_SHADOWS);
+    surface.color *= painted;
 
     @if(TEXTURES) {
         if (part.flags >> host::MAPS_SHIFT) != 0u {

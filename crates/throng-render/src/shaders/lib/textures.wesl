@@ -2,7 +2,7 @@
 // hardware blends texels while wrapping, levels and anisotropy are done here.
 
 import package::host;
-import package::host::{Map, Part, load_level, load_map};
+import package::host::{Map, Part, load_mip, load_map};
 import package::maths::has;
 
 var color_atlas: texture_2d_array<f32>;
@@ -30,17 +30,17 @@ fn map_uv(map: Map, uvs: vec4f, w: f32) -> vec2f {
     return vec2f(dot(map.u, uv), dot(map.v, uv));
 }
 
-fn sample_level(map: Map, uv: vec2f, number: u32, blocky: bool) -> vec4f {
-    let level = load_level(map.levels + number);
+fn sample_mip(address: u32, flags: u32, uv: vec2f, blocky: bool) -> vec4f {
+    let level = load_mip(address);
     let size = vec2f(f32(level.width), f32(level.height));
-    let wrap = (vec2u(map.flags) >> vec2u(0u, 2u)) & vec2u(3u);
+    let wrap = (vec2u(flags) >> vec2u(0u, 2u)) & vec2u(3u);
     let folded = select(uv, 1.0 - abs(1.0 - 2.0 * fract(uv * 0.5)), wrap == vec2u(host::WRAP_MIRROR));
     var texel =
         select(clamp(folded * size, vec2f(0.5), size - 0.5), fract(uv) * size, wrap == vec2u(host::WRAP_REPEAT));
     // Rounding to the hardware's steps makes the result the same wherever the rectangle lies.
     texel = select(round(texel * 256.0) / 256.0, floor(texel) + 0.5, blocky);
     let at = vec2f(vec2u(level.corner & 0xffffu, level.corner >> 16u)) + clamp(texel, vec2f(), size);
-    if has(map.flags, host::SRGB) {
+    if has(flags, host::SRGB) {
         return textureSampleLevel(color_atlas, bilinear, at / vec2f(textureDimensions(color_atlas)), level.layer, 0.0);
     }
     return textureSampleLevel(data_atlas, bilinear, at / vec2f(textureDimensions(data_atlas)), level.layer, 0.0);
@@ -52,35 +52,24 @@ fn sample_map(part: Part, which: u32, uvs: Uvs) -> vec4f {
         return vec4f(1.0);
     }
     let map = map_of(part, which);
-    let finest = load_level(map.levels);
+    let finest = load_mip(map.mips);
     let size = vec2f(f32(finest.width), f32(finest.height));
     let across = map_uv(map, uvs.across, 0.0);
     let down = map_uv(map, uvs.down, 0.0);
     let lengths = min(vec2f(length(across * size), length(down * size)), vec2f(1e9));
     let longer = max(lengths.x, lengths.y);
     let taps = clamp(round(longer / max(min(lengths.x, lengths.y), 1.0)), 1.0, 4.0);
-    let detail = clamp(log2(max(longer / taps, 1.0)), 0.0, f32(map.flags >> host::LAST_LEVEL_SHIFT));
+    let detail = clamp(log2(max(longer / taps, 1.0)), 0.0, f32(map.flags >> host::LAST_MIP_SHIFT));
     let stride = select(down, across, lengths.x > lengths.y) / taps;
     let blocky = has(map.flags, host::PIXELATED) && longer <= 1.0;
     var total = vec4f();
     for (var tap = 0.5; tap < taps; tap += 1.0) {
         let uv = map_uv(map, uvs.at, 1.0) + stride * (tap - 0.5 * taps);
-        var value = sample_level(map, uv, u32(detail), blocky);
+        var value = sample_mip(map.mips + u32(detail), map.flags, uv, blocky);
         if fract(detail) > 0.0 {
-            value = mix(value, sample_level(map, uv, u32(detail) + 1u, false), fract(detail));
+            value = mix(value, sample_mip(map.mips + u32(detail) + 1u, map.flags, uv, false), fract(detail));
         }
         total += value;
     }
     return total / taps;
-}
-
-/// Whether a cut-out material has a hole here. It reads the finest level: coarser ones blur alpha towards its
-/// mean, which would make distant leaves vanish or close up.
-fn is_hole(part: Part, uvs: vec4f, vertex_alpha: f32) -> bool {
-    var alpha = part.base_color.a * vertex_alpha;
-    if has_map(part, host::BASE_COLOR_MAP) {
-        let map = map_of(part, host::BASE_COLOR_MAP);
-        alpha *= sample_level(map, map_uv(map, uvs, 1.0), 0u, has(map.flags, host::PIXELATED)).a;
-    }
-    return alpha < part.cutoff;
 }

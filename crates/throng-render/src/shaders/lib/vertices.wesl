@@ -2,8 +2,10 @@
 // explicit `fma`, so that all of them compute the same bits.
 
 import package::bindings::{frame, geometry};
-import package::host::{Cluster, Entry, HAS_EXTRAS, HAS_UVS, MIRRORED, NO_DIRECTION, Record, SUBPIXELS};
+import package::host;
+import package::host::{Cluster, Entry, FLUTTERS, HAS_EXTRAS, HAS_UVS, MIRRORED, NO_DIRECTION, Record, SUBPIXELS};
 import package::maths::has;
+import package::wind::swayed;
 
 fn axes_of(record: Record) -> mat3x3f {
     return transpose(mat3x3f(record.x.xyz, record.y.xyz, record.z.xyz));
@@ -13,9 +15,19 @@ fn is_mirrored(record: Record) -> bool {
     return has(record.tint_b_flags, MIRRORED);
 }
 
-/// The view of a cluster's entry, or the mask of views of a task's.
-fn views_of(entry: Entry) -> u32 {
-    return entry.info & 0xffu;
+/// The length of the longest axis.
+fn scale_of(record: Record) -> f32 {
+    let squares = record.x.xyz * record.x.xyz + record.y.xyz * record.y.xyz + record.z.xyz * record.z.xyz;
+    return sqrt(max(squares.x, max(squares.y, squares.z)));
+}
+
+fn view_of(entry: Entry) -> u32 {
+    return entry.info & 7u;
+}
+
+/// Whether a view draws the backs of a part with these flags.
+fn is_two_sided(flags: u32, view: u32) -> bool {
+    return has(flags, select(3u << host::SHADOW_KIND_SHIFT, host::DOUBLE_SIDED, view == host::CAMERA));
 }
 
 /// The number of quads that hold one word for each of a cluster's triangles.
@@ -36,16 +48,27 @@ fn original_number(entry: Entry, cluster: Cluster, triangle: u32) -> u32 {
     return geometry[entry.cluster + cluster.data + triangle_quads(cluster) + (triangle >> 2u)][triangle & 3u];
 }
 
-fn model_position(vertex: u32) -> vec3f {
-    return bitcast<vec3f>(geometry[vertex].xyz);
+/// Where a vertex is in its model's space at this moment.
+fn model_position(entry: Entry, record: Record, vertex: u32) -> vec3f {
+    var at = bitcast<vec3f>(geometry[vertex].xyz);
+    @if(WIND) { at = swayed(record, at, has(entry.info, FLUTTERS)); }
+    return at;
+}
+
+/// The octahedral mapping, as in throng-scene's `packing`. Unfolded directions are not of unit length.
+fn fold_direction(direction: vec3f) -> vec2f {
+    let on = direction / dot(abs(direction), vec3f(1.0));
+    return select(on.xy, (1.0 - abs(on.yx)) * select(vec2f(-1.0), vec2f(1.0), on.xy >= vec2f()), on.z < 0.0);
+}
+
+fn unfold_direction(flat: vec2f) -> vec3f {
+    let z = 1.0 - abs(flat.x) - abs(flat.y);
+    return vec3f(flat + select(vec2f(1.0), vec2f(-1.0), flat >= vec2f()) * max(-z, 0.0), z);
 }
 
 /// Octahedral, two 16-bit numbers. Zero where the mesh has none.
 fn unpack_direction(bits: u32) -> vec3f {
-    let flat = unpack2x16snorm(bits);
-    let z = 1.0 - abs(flat.x) - abs(flat.y);
-    let fold = select(vec2f(1.0), vec2f(-1.0), flat >= vec2f()) * max(-z, 0.0);
-    return select(vec3f(flat + fold, z), vec3f(), bits == NO_DIRECTION);
+    return select(unfold_direction(unpack2x16snorm(bits)), vec3f(), bits == NO_DIRECTION);
 }
 
 fn vertex_normal(vertex: u32) -> vec3f {
@@ -78,9 +101,8 @@ fn apply_row(row: vec4f, p: vec3f) -> f32 {
     return fma(row.x, p.x, fma(row.y, p.y, fma(row.z, p.z, row.w)));
 }
 
-/// Where an instance's vertex is, with the camera at the origin.
-fn world_position(record: Record, vertex: u32) -> vec3f {
-    let p = model_position(vertex);
+/// From the model's space to the world, with the camera at the origin.
+fn placed(record: Record, p: vec3f) -> vec3f {
     return vec3f(apply_row(record.x, p), apply_row(record.y, p), apply_row(record.z, p));
 }
 
@@ -89,18 +111,31 @@ fn to_clip(view: u32, p: vec3f) -> vec4f {
     return fma(m[0], vec4f(p.x), fma(m[1], vec4f(p.y), fma(m[2], vec4f(p.z), m[3])));
 }
 
-/// The position that is rasterised. A live view pushes each entry back by a few units in the last place,
-/// so that surfaces at equal depth have the same winner in every frame.
-fn raster_position(entry: Entry, record: Record, vertex: u32) -> vec4f {
-    let clip = to_clip(views_of(entry), world_position(record, vertex));
+/// A live view pushes each entry back by a few units in the last place, so that surfaces at equal depth have the
+/// same winner in every frame.
+fn nudged(entry: Entry, clip: vec4f) -> vec4f {
     let steps = f32((entry.info >> 16u) & 31u);
-    return vec4f(clip.xy, clip.z * fma(steps, -frame.lenses[views_of(entry)].nudge, 1.0), clip.w);
+    return vec4f(clip.xy, clip.z * fma(steps, -frame.lenses[view_of(entry)].nudge, 1.0), clip.w);
+}
+
+/// The position that is rasterised.
+fn raster_position(entry: Entry, record: Record, vertex: u32) -> vec4f {
+    return nudged(entry, to_clip(view_of(entry), placed(record, model_position(entry, record, vertex))));
 }
 
 /// Whole subpixels from the top left corner. Both rasterisers round this way, so they meet without cracks.
 fn snap(clip: vec4f, size: vec2f) -> vec2f {
     let middle = size * (0.5 * f32(SUBPIXELS));
     return round(fma(clip.xy * (1.0 / clip.w), vec2f(middle.x, -middle.y), middle));
+}
+
+/// Moves a vertex onto its subpixel.
+fn snapped(clip: vec4f, size: vec2f) -> vec4f {
+    if !(clip.w > 0.0 && all(abs(clip.xy) < vec2f(4.0 * clip.w))) {
+        return clip;
+    }
+    let middle = size * (0.5 * f32(SUBPIXELS));
+    return vec4f((snap(clip, size) - middle) / vec2f(middle.x, -middle.y) * clip.w, clip.zw);
 }
 
 /// Perspective-correct barycentric weights, and their change from one pixel to the next.
@@ -110,8 +145,9 @@ struct Weights {
     down: vec3f,
 }
 
-/// Works in homogeneous coordinates, so corners may lie behind the eye (Olano and Greer, 1997).
-fn weights_at(corners: mat3x4f, pixel: vec2u, size: vec2f) -> Weights {
+/// Each corner's weight at a pixel, its change to the next pixel across and its change downwards. They are linear on
+/// the screen, and must be divided by their sum. Corners may lie behind the eye (Olano and Greer, 1997).
+fn homogeneous_weights(corners: mat3x4f, pixel: vec2u, size: vec2f) -> mat3x3f {
     let pitch = vec2f(2.0, -2.0) / size;
     let ndc = (vec2f(pixel) + 0.5) * pitch + vec2f(-1.0, 1.0);
     var rows = transpose(corners);
@@ -119,7 +155,12 @@ fn weights_at(corners: mat3x4f, pixel: vec2u, size: vec2f) -> Weights {
     let w = rows[3] * unit;
     let x = (rows[0] - ndc.x * rows[3]) * unit;
     let y = (rows[1] - ndc.y * rows[3]) * unit;
-    let raw = cross(x, y);
+    return mat3x3f(cross(x, y), cross(y, w) * pitch.x, cross(w, x) * pitch.y);
+}
+
+fn weights_at(corners: mat3x4f, pixel: vec2u, size: vec2f) -> Weights {
+    let linear = homogeneous_weights(corners, pixel, size);
+    let raw = linear[0];
     let total = dot(raw, vec3f(1.0));
     // Snapping can put a pixel's centre just outside its triangle.
     let inside = max(raw * sign(total), vec3f());
@@ -128,7 +169,7 @@ fn weights_at(corners: mat3x4f, pixel: vec2u, size: vec2f) -> Weights {
         return Weights(vec3f(1.0 / 3.0), vec3f(), vec3f());
     }
     let at = inside / kept;
-    let across = cross(y, w) * (pitch.x / total);
-    let down = cross(w, x) * (pitch.y / total);
+    let across = linear[1] / total;
+    let down = linear[2] / total;
     return Weights(at, across - at * dot(across, vec3f(1.0)), down - at * dot(down, vec3f(1.0)));
 }

@@ -1,7 +1,7 @@
 // What the camera sees at each pixel, from whichever rasterisers are in use.
 
 import package::bindings::{frame, lists, records, stage};
-import package::host::{CLUSTER_LOG2, load_cluster, load_part, load_segment};
+import package::host::{CLUSTER_LOG2, IS_IMPOSTOR, load_cluster, load_part, load_segment};
 import package::vertices::original_number;
 
 /// The id, then the depth's bits: the halves of the compute rasteriser's 64-bit word.
@@ -63,7 +63,10 @@ fn retire(pixel: vec2u) {
 fn placement_key(id: u32) -> vec3u {
     let entry = lists[slot_of(id)];
     let record = records[entry.record];
-    let triangle = original_number(entry, load_cluster(entry.cluster), triangle_of(id));
+    var triangle = 0u;
+    if (entry.info & IS_IMPOSTOR) == 0u {
+        triangle = original_number(entry, load_cluster(entry.cluster), triangle_of(id));
+    }
     return vec3u(load_segment(record.segment).rank, record.turn, load_part(entry.part).first_triangle + triangle);
 }
 

@@ -1,0 +1,94 @@
+// Chooses levels of detail. `plan/anchors.rs` explains the hysteresis, and `plan/runs.rs` bounds these choices.
+
+import package::bindings::frame;
+import package::host::{ANCHORS, ANCHORS_BELOW_ONE, CAMERA, LEVEL_QUADS, NONE, Shape, load_level};
+
+/// A cross-fade spans this share of the distance at which it happens.
+const FADE_BAND: f32 = 0.04;
+
+/// An instance, as far as levels care.
+struct Subject {
+    shape: Shape,
+    /// The middle of the shape's box, from the camera.
+    center: vec3f,
+    scale: f32,
+    /// The CPU has counted on it being past this rung.
+    rung: u32,
+}
+
+/// The distance at which something of a length in the world is a pixel long.
+fn shrunk_at(length: f32) -> f32 {
+    let pixels = length * frame.lenses[CAMERA].pixels_per_metre;
+    return select(select(3e37, 0.0, pixels <= 1.0), pixels, frame.lenses[CAMERA].perspective != 0.0);
+}
+
+/// Where a level's author has it start.
+fn authored_start(subject: Subject, at: u32) -> f32 {
+    let level = load_level(at);
+    return max(level.distance, shrunk_at(level.span * subject.scale / frame.lenses[CAMERA].size.y));
+}
+
+/// From 0 before a cross-fade to 1 after it.
+fn progress(center: vec3f, start: f32) -> f32 {
+    let distance = length(center);
+    if distance >= 1.03 * start || distance < 0.87 * start {
+        return f32(distance >= start);
+    }
+    let number = u32(clamp(log2(start) + f32(ANCHORS_BELOW_ONE), 0.0, f32(ANCHORS - 2u)));
+    let beyond = start * exp2(f32(ANCHORS_BELOW_ONE) - f32(number));
+    let anchor = mix(frame.anchors[number].xyz * min(beyond, 1.0), frame.anchors[number + 1u].xyz, saturate(beyond - 1.0));
+    return saturate((length(center - anchor) / (frame.switch_at * start) - 1.0) / FADE_BAND + 0.5);
+}
+
+/// The addresses of the camera's level and of the one that it fades into, if any.
+struct Blend {
+    first: u32,
+    second: u32,
+    progress: f32,
+}
+
+fn for_camera(subject: Subject) -> Blend {
+    var blend = Blend(subject.shape.levels, NONE, 0.0);
+    // The error counts at the nearest point.
+    let radius = length(subject.shape.half) * subject.scale * frame.lenses[CAMERA].perspective;
+    for (var number = 1u; number < subject.shape.level_count; number++) {
+        let at = subject.shape.levels + number * LEVEL_QUADS;
+        let level = load_level(at);
+        var reached = 1.0;
+        if level.rung > subject.rung {
+            let fine_enough = shrunk_at(level.error * subject.scale / frame.pixel_error) + radius * f32(level.error > 0.0);
+            reached = progress(subject.center, max(authored_start(subject, at), fine_enough));
+        }
+        if reached >= 1.0 {
+            blend = Blend(at, NONE, 0.0);
+        } else if reached > 0.0 && reached >= blend.progress {
+            blend = Blend(blend.first, at, reached);
+        } else {
+            break;
+        }
+    }
+    return blend;
+}
+
+/// An automatic level must be fine enough for the cascade's texels. Of authored levels, an instance that is itself
+/// lit through the cascade casts the one that the camera sees; any other, the one for where the cascade starts.
+fn for_cascade(subject: Subject, view: u32) -> u32 {
+    let cascade = view - CAMERA - 1u;
+    let begin = select(frame.cascade_fades[max(cascade, 1u) - 1u], 0.0, cascade == 0u);
+    let depth = dot(subject.center, frame.forward);
+    let radius = length(subject.shape.half) * subject.scale;
+    let is_within = depth + radius >= begin && depth - radius <= frame.cascade_ends[cascade];
+    let error = frame.shadow_error / (subject.scale * frame.lenses[view].pixels_per_metre);
+    var chosen = subject.shape.levels;
+    for (var number = 1u; number < subject.shape.level_count; number++) {
+        let at = chosen + LEVEL_QUADS;
+        if load_level(at).rung > subject.rung {
+            let start = authored_start(subject, at);
+            if load_level(at).error > error || !select(start <= max(begin, 0.0), progress(subject.center, start) >= 1.0, is_within) {
+                break;
+            }
+        }
+        chosen = at;
+    }
+    return chosen;
+}

@@ -1,0 +1,170 @@
+//! One variant of a model in one state.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::Affine3A;
+
+use crate::{
+    AlphaMode, Bounds, Material, Mesh, SceneError,
+    detail::{Detail, pieces},
+};
+
+/// A cut-out of fewer separate pieces is a sign or a fence.
+const LEAST_LEAVES: usize = 3;
+/// The share of a shape's area that must be leaves for it to be foliage.
+const LEAST_LEAF_SHARE: f32 = 0.25;
+/// Of the light that falls on a leaf's far side.
+const LEAF_TRANSLUCENCY: f32 = 0.35;
+
+/// A mesh and how it looks.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Part {
+    /// The triangles, in the model's space.
+    pub mesh: Mesh,
+    /// Their look.
+    pub material: Material,
+}
+
+impl Part {
+    /// The material's cut-off, if anything can fall below it. Many files call every material a cut-out.
+    pub fn cutoff(&self) -> Option<f32> {
+        let AlphaMode::Cutout(cutoff) = self.material.alpha_mode else { return None };
+
+        let mapped = self.material.base_color_map.as_ref().map_or(1.0, |map| map.texture.least_alpha());
+        (self.material.base_color.w * self.mesh.least_alpha() * mapped < cutoff).then_some(cutoff)
+    }
+
+    /// Leaves flutter in wind. They are what has [translucency](Material::translucency), or where that is not
+    /// given, a double-sided cut-out of several separate pieces.
+    pub fn is_leaves(&self) -> bool {
+        let looks_so = || {
+            self.material.double_sided && self.cutoff().is_some() && pieces::count(&self.mesh) >= LEAST_LEAVES
+        };
+        self.material.translucency.map_or_else(looks_so, |share| share > 0.0)
+    }
+
+    /// The material's translucency, or that of leaves.
+    pub fn translucency(&self) -> f32 {
+        self.material.translucency.unwrap_or_else(|| if self.is_leaves() { LEAF_TRANSLUCENCY } else { 0.0 })
+    }
+}
+
+/// Where an authored level of detail takes over.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LevelStart {
+    /// At this many metres from the camera to the middle of the model.
+    Distance(f32),
+    /// Where the sphere around the model spans less than this share of the picture's height.
+    ScreenSize(f32),
+}
+
+/// An authored level of detail.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Level {
+    /// What it shows.
+    pub parts: Vec<Part>,
+    /// The finest level starts at distance 0.
+    pub start: LevelStart,
+}
+
+/// The authored levels of one variant in one state. Cloning is cheap.
+#[derive(Clone, Debug)]
+pub struct Shape(Arc<Measured>);
+
+#[derive(Debug)]
+struct Measured {
+    levels: Vec<Level>,
+    pliancy: Option<f32>,
+    bounds: Bounds,
+    is_foliage: OnceLock<bool>,
+    details: OnceLock<Vec<Detail>>,
+}
+
+impl Shape {
+    /// There is at least one level.
+    pub(crate) fn new(levels: Vec<Level>, pliancy: Option<f32>) -> Self {
+        let bounds = bounds_of(&levels[0].parts);
+        Self(Arc::new(Measured {
+            levels,
+            pliancy,
+            bounds,
+            is_foliage: OnceLock::new(),
+            details: OnceLock::new(),
+        }))
+    }
+
+    /// Finest first. There is at least one.
+    pub fn levels(&self) -> &[Level] {
+        &self.0.levels
+    }
+
+    /// The parts of the finest level.
+    pub fn parts(&self) -> &[Part] {
+        &self.0.levels[0].parts
+    }
+
+    /// The least box around the finest level.
+    pub fn bounds(&self) -> Bounds {
+        self.0.bounds
+    }
+
+    /// The triangles of the finest level.
+    pub fn triangles(&self) -> u64 {
+        self.parts().iter().map(|part| part.mesh.data().triangles.len() as u64).sum()
+    }
+
+    /// Whether much of it is [leaves](Part::is_leaves).
+    pub fn is_foliage(&self) -> bool {
+        let measure = || {
+            let area = |part: &Part| part.mesh.data().area();
+            let leaves: f32 = self.parts().iter().filter(|part| part.is_leaves()).map(area).sum();
+            leaves > 0.0 && leaves >= LEAST_LEAF_SHARE * self.parts().iter().map(area).sum::<f32>()
+        };
+        *self.0.is_foliage.get_or_init(measure)
+    }
+
+    /// How readily it bends in wind.
+    pub fn pliancy(&self) -> f32 {
+        self.0.pliancy.unwrap_or_else(|| f32::from(self.is_foliage()))
+    }
+
+    /// The same triangles, all of one material.
+    pub fn all_in(&self, material: &Material) -> Self {
+        self.edited(|parts| parts.iter_mut().for_each(|part| part.material = material.clone()))
+    }
+
+    pub(crate) fn given_pliancy(&self) -> Option<f32> {
+        self.0.pliancy
+    }
+
+    pub(crate) fn details(&self) -> &OnceLock<Vec<Detail>> {
+        &self.0.details
+    }
+
+    /// A copy with each level's parts changed. If none is, what was built for this shape is kept.
+    pub(crate) fn edited(&self, mut edit: impl FnMut(&mut Vec<Part>)) -> Self {
+        let mut levels = self.0.levels.clone();
+        levels.iter_mut().for_each(|level| edit(&mut level.parts));
+        if levels == self.0.levels { self.clone() } else { Self::new(levels, self.0.pliancy) }
+    }
+
+    pub(crate) fn transformed(&self, transform: Affine3A) -> Result<Self, SceneError> {
+        let mut levels = self.0.levels.clone();
+        for part in levels.iter_mut().flat_map(|level| &mut level.parts) {
+            part.mesh = part.mesh.transformed(transform)?;
+        }
+        Ok(if levels == self.0.levels { self.clone() } else { Self::new(levels, self.0.pliancy) })
+    }
+}
+
+impl PartialEq for Shape {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+            || (self.0.levels == other.0.levels && self.0.pliancy == other.0.pliancy)
+    }
+}
+
+/// The least box around some parts.
+pub(crate) fn bounds_of(parts: &[Part]) -> Bounds {
+    parts.iter().map(|part| part.mesh.bounds()).fold(Bounds::EMPTY, Bounds::union)
+}
