@@ -28,9 +28,10 @@ shared_constants! {
     LEVEL_QUADS = quads::<Level>();
     IMPOSTOR_VIEWS = throng_scene::detail::Impostor::VIEWS;
     IMPOSTOR_SIDE = throng_scene::detail::Impostor::SIDE;
-    /// Anchor `n` is for levels that start at `2^(n − ANCHORS_BELOW_ONE)` metres.
-    ANCHORS = 32;
-    ANCHORS_BELOW_ONE = 8;
+    /// Anchor `n` is for levels that start at `2^((n − ANCHORS_BELOW_ONE) / ANCHORS_A_DOUBLING)` metres.
+    ANCHORS = 96;
+    ANCHORS_BELOW_ONE = 24;
+    ANCHORS_A_DOUBLING = 4;
 
     /// Views are the camera, then the sun's cascades.
     CAMERA = 0;
@@ -84,7 +85,9 @@ shared_constants! {
     FADES_IN = 1 << 11;
     /// Its opacity is below 1, or it reaches into a zone of its set's dissolve.
     DISSOLVES = 1 << 12;
-    DITHERED = FADES_OUT | FADES_IN | DISSOLVES;
+    /// The finer level of its cross-fade is, or was built from, another authored level.
+    FADES_APART = 1 << 13;
+    DITHERED =  FADES_OUT | FADES_IN | DISSOLVES;
     /// In `Cluster::streams`.
     HAS_UVS = 1;
     HAS_EXTRAS = 2;

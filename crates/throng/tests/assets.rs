@@ -86,3 +86,44 @@ fn a_tree_file_is_one_model_that_looks_like_its_scene() {
         assert_alike(&framed(rig, &mut as_model, [150, 200]), &framed(rig, &mut as_scene, [150, 200]))
     });
 }
+
+#[test]
+fn the_packed_oaks_are_the_plain_ones_and_share_their_materials() {
+    let oaks = |form: &str, extension: &str| {
+        throng::load_variants([1, 3, 5].map(|n| folder().join(format!("nature/{form}/oak_{n}.{extension}"))))
+            .unwrap()
+    };
+    let (packed, plain) = (oaks("packed", "glb"), oaks("plain", "gltf"));
+    assert_eq!((packed.variant_count(), packed.materials().len()), (3, 2));
+    assert!(
+        (packed.height() - plain.height()).abs() < 1e-3
+            && packed.shapes().iter().all(throng::Shape::is_foliage)
+    );
+    let [packed, plain] = [packed, plain].map(|model| {
+        let mut scene = Scene::new();
+        let model = scene.add_model(model);
+        scene.place(model, Grid::new([3, 1], 6.0)).unwrap();
+        with_rig(tiers()[2], |rig| framed(rig, &mut scene, [300, 150]))
+    });
+    assert_alike(&packed, &plain);
+}
+
+#[test]
+fn levels_of_real_models_look_like_the_finest() {
+    for (file, count, most_flip) in [("nature/packed/oak_2.glb", 60, 0.07), ("meshes/hammer.obj", 12, 0.04)] {
+        let (mut scene, model) = (Scene::new(), throng::load_model(folder().join(file)).unwrap());
+        let side = model.bounds().half().length() as f32 * 1.5 * (count as f32).sqrt();
+        let model = scene.add_model(model);
+        scene.place(model, Scatter::over([side; 2]).count(count)).unwrap();
+        scene.environment.background.w = 0.0;
+        let camera = Camera::framing(&scene.bounds(), 1.5);
+        let [picture, reference] = [throng::Lod::default(), throng::Lod::Finest].map(|lod| {
+            with_rig(Settings { lod, shadow_resolution: 512, ..tiers()[2] }, |rig| {
+                rig.sampled(&scene, &camera, [240, 160], 16)
+            })
+        });
+        let likeness = throng_bench::Likeness::of(&picture, &reference, Vec3::splat(0.4));
+        let is_even = [likeness.coverage, likeness.brightness].iter().all(|ratio| (ratio - 1.0).abs() < 0.02);
+        assert!(likeness.flip < most_flip && is_even, "{file}: {likeness:?}");
+    }
+}

@@ -31,6 +31,9 @@ struct Options {
     /// "authored", or the pixels by which automatic levels may stray
     #[arg(long)]
     lod: Option<Lod>,
+    /// Leave the file's own levels out, so that all are automatic
+    #[arg(long)]
+    drop_authored: bool,
     /// portable or fast
     #[arg(long)]
     tier: Option<Tier>,
@@ -62,6 +65,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             ((stage.scene, camera), stage.size)
         }
     };
+    let finest = |(id, model): (_, &Model)| (id, Model::from_parts(model.parts().to_vec()));
+    for (id, model) in scene.models().filter(|_| options.drop_authored).map(finest).collect::<Vec<_>>() {
+        scene.replace_model(id, model?)?;
+    }
     let start = Instant::now();
     scene.models().for_each(|(_, model)| throng::prepare(model));
     let name = options.files[0].file_stem().map(|stem| stem.to_string_lossy());

@@ -79,6 +79,14 @@ impl Hierarchy {
             .copied()
             .filter(|&node| node < root.nodes.len())
             .collect();
+        for (index, node) in root.nodes.iter().enumerate() {
+            if super::levels::coarser(node)
+                .iter()
+                .any(|&level| self.ancestry(index).any(|above| above == level))
+            {
+                fail!("{} is a level of itself", label("node", index, &node.name));
+            }
+        }
         let mut is_hidden = vec![false; root.nodes.len()];
         descend(&root.nodes, &coarser).into_iter().for_each(|node| is_hidden[node] = true);
         let mut shown = descend(&root.nodes, &roots);

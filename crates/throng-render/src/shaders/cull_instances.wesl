@@ -91,7 +91,8 @@ fn choose(record: Record, shape: Shape, views: u32, rung: u32) -> Draws {
     if views == 1u << CAMERA {
         var blend = levels::Blend(shape.levels, NONE, 0.0);
         @if(LEVELS) { blend = levels::for_camera(subject); }
-        let infos = vec2u(host::FADES_OUT, host::FADES_IN) * u32(blend.second != NONE) + CAMERA;
+        var infos = vec2u(host::FADES_OUT, host::FADES_IN) * u32(blend.second != NONE) + CAMERA;
+        @if(LEVELS) { infos.y |= host::FADES_APART * u32(levels::is_apart(blend)); }
         return Draws(vec4u(blend.first, blend.second, NONE, NONE), vec4u(infos, 0u, 0u), blend.progress);
     }
     let infos = vec4u(1u, 2u, 3u, 4u) + CAMERA;

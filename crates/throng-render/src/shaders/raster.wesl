@@ -222,7 +222,7 @@ fn fill_impostor(entry: Entry, lane: u32, lanes: u32) {
     let card = impostors::card_of(entry, record);
     let rectangle = impostors::rectangle_of(entry, record, card);
     let count = rectangle.zw - rectangle.xy;
-    let nearest = impostors::nearest_depth(card);
+    let nearest = impostors::depth_behind(card, -card.ray.w, job.view);
     for (var i = lane; i < count.x * count.y; i += lanes) {
         let row = u32((f32(i) + 0.5) / f32(count.x));
         let pixel = rectangle.xy + vec2u(i - row * count.x, row);

@@ -68,7 +68,7 @@ pub struct Detail {
     pub span: f32,
     /// This length must be less than a pixel. It is how far the level strays from the last authored one.
     pub error: f32,
-    /// How far an authored level lies from the one before.
+    /// How far its authored level lies from the one before.
     pub gap: f32,
 }
 
@@ -128,7 +128,7 @@ fn triangles(parts: &[Part]) -> usize {
 
 fn automatic(shape: &Shape) -> Vec<Detail> {
     let mut details = authored(shape);
-    let last = Detail { gap: 0.0, ..details[details.len() - 1].clone() };
+    let last = details[details.len() - 1].clone();
     let wants_impostor = shape.is_foliage() && triangles(&last.parts) > FEWEST_TRIANGLES;
     let (chains, impostor): (Vec<_>, _) = rayon::join(
         || last.parts.par_iter().map(simplify::chain).collect(),

@@ -92,14 +92,17 @@ impl Silhouettes {
     }
 }
 
-/// Vertices at one position share their normal, so that moving along it opens no seam.
+/// The way in which each vertex moves.
 fn normals(soup: &Soup, moves_borders: bool) -> Vec<Vec3> {
     let welds = soup.welds();
-    let (mut sums, borders) = (vec![Vec3::ZERO; welds.len()], soup.borders(&welds));
-    for triangle in &soup.triangles {
-        let [a, b, c] = soup.corners(triangle);
-        triangle.iter().for_each(|&at| sums[welds[at as usize] as usize] += (b - a).cross(c - a));
-    }
-    let moves = |at: usize| f32::from(moves_borders || !borders[at]);
-    welds.iter().map(|&at| sums[at as usize].normalize_or_zero() * moves(at as usize)).collect()
+    let moves = soup
+        .borders(&welds)
+        .into_iter()
+        .map(|is_border| f32::from(moves_borders || !is_border))
+        .collect::<Vec<_>>();
+    soup.rounded_normals(&welds)
+        .into_iter()
+        .zip(&welds)
+        .map(|(normal, &weld)| normal * moves[weld as usize])
+        .collect()
 }

@@ -70,7 +70,12 @@ enum Means {
 
 fn build(mesh: &Mesh, finish: Finish) -> Chain {
     let is_textured = finish != Finish::Plain;
-    let soup = Soup::of(mesh.data(), is_textured);
+    let mut soup = Soup::of(mesh.data(), is_textured);
+    if mesh.data().normals.is_empty() {
+        // Flat faces are lit by their slopes, so those count too.
+        let normals = soup.rounded_normals(&soup.welds());
+        soup.vertices.iter_mut().zip(normals).for_each(|(vertex, normal)| vertex.normal = normal);
+    }
     let (silhouettes, mut steps) = rayon::join(|| Silhouettes::of(&soup), || halvings(&soup, finish));
     let (mut chain, mut error, mut moves_borders) = (Chain::new(), 0f32, false);
     loop {

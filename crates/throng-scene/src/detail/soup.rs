@@ -83,6 +83,16 @@ impl Soup {
         balances.into_iter().map(|balance| balance != 0).collect()
     }
 
+    /// The mean normal of the triangles round each vertex. Vertices at one position share it.
+    pub fn rounded_normals(&self, welds: &[u32]) -> Vec<Vec3> {
+        let mut sums = vec![Vec3::ZERO; welds.len()];
+        for triangle in &self.triangles {
+            let [a, b, c] = self.corners(triangle);
+            triangle.iter().for_each(|&at| sums[welds[at as usize] as usize] += (b - a).cross(c - a));
+        }
+        welds.iter().map(|&at| sums[at as usize].normalize_or_zero()).collect()
+    }
+
     /// A mesh with the attributes that `like` has. `None` if a number has overflowed.
     pub fn to_mesh(&self, like: &MeshData, is_textured: bool) -> Option<Mesh> {
         fn column<T>(soup: &Soup, like: &[T], is_wanted: bool, value: impl Fn(&Vertex) -> T) -> Vec<T> {

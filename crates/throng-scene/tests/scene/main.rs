@@ -1,6 +1,8 @@
 //! The scene model through its public interface.
 
 mod fields;
+mod models;
+mod placing;
 
 use fastrand::Rng;
 use glam::{Affine3A, DAffine3, DVec3, Mat4, Quat, Vec3};

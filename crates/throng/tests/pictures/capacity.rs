@@ -62,7 +62,7 @@ fn draw_calls_do_not_grow_with_instances_or_meshes() {
         let rng = &mut Rng::with_seed(3);
         let mut scene = Scene::new();
         scene.environment.sun = Some(Sun { shadows: Shadows::Off, ..Sun::default() });
-        for sides in 3..3 + meshes {
+        for sides in 40..40 + meshes {
             add(
                 &mut scene,
                 Mesh::cylinder(sides),

@@ -23,7 +23,7 @@ pub fn fed(rig: &Rig, rows: &[Instance], capacity: usize) -> Feed {
     }
 }
 
-fn storage(rig: &Rig, words: &[f32]) -> wgpu::Buffer {
+pub fn storage(rig: &Rig, words: &[f32]) -> wgpu::Buffer {
     let contents: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
     let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
     rig.gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {

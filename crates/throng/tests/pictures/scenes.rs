@@ -1,7 +1,7 @@
 //! Scenes and parts that several tests use.
 
 use fastrand::Rng;
-use throng::{AlphaMode, ColorSpace, Environment, Part, Texture, prelude::*};
+use throng::{AlphaMode, ColorSpace, Environment, MeshData, Part, Texture, prelude::*};
 
 pub const RED: [f32; 3] = [1.0, 0.0, 0.0];
 pub const GREEN: [f32; 3] = [0.0, 1.0, 0.0];
@@ -89,4 +89,39 @@ pub fn wandering(rng: &mut Rng) -> Camera {
         1 => Projection::Perspective { fov_y: 2.2, near: 0.5, far: 25.0 },
         _ => camera.projection,
     })
+}
+
+pub fn painted(mesh: Mesh, color: [f32; 3]) -> Model {
+    Model::new(mesh, Material { unlit: true, ..Material::color(color) }).unwrap()
+}
+
+/// A trunk and a crown of 150 cut-out leaves, 6 m tall. Each seed's levels are built once.
+pub fn tree(seed: usize) -> Model {
+    static TREES: [std::sync::OnceLock<Model>; 3] = [const { std::sync::OnceLock::new() }; 3];
+    let grow = || {
+        let (rng, mut crown) = (&mut Rng::with_seed(seed as u64), MeshData::default());
+        for first in (0..150).map(|leaf| 4 * leaf) {
+            let place = Instance::at(vector(rng, 1.4) + Vec3::Y * 4.0).euler(vector(rng, 3.2));
+            let leaf = Mesh::plane().transformed(place.transform()).unwrap();
+            crown.positions.extend(&leaf.data().positions);
+            crown.uvs[0].extend(&leaf.data().uvs[0]);
+            crown
+                .triangles
+                .extend(leaf.data().triangles.iter().map(|triangle| triangle.map(|at| first + at)));
+        }
+        let oval = |x: u32, y: u32| {
+            [90, 190, 40, if (x.abs_diff(32).pow(2) + 2 * y.abs_diff(32).pow(2)) < 900 { 255 } else { 0 }]
+        };
+        let base_color_map = Some(texture(64, ColorSpace::Srgb, oval).into());
+        let leaves = Material {
+            alpha_mode: AlphaMode::Cutout(0.5),
+            double_sided: true,
+            base_color_map,
+            ..Material::default()
+        };
+        let trunk = Mesh::cylinder(16).scaled([0.5, 4.0, 0.5]).unwrap().moved([0.0, 2.0, 0.0]).unwrap();
+        let parts = [(trunk, Material::color([0.3, 0.15, 0.1])), (Mesh::new(crown).unwrap(), leaves)];
+        Model::from_parts(parts.map(|(mesh, material)| Part { mesh, material })).unwrap()
+    };
+    TREES[seed].get_or_init(grow).clone()
 }

@@ -20,7 +20,7 @@ struct Card {
     /// From one pixel to the next, level with the middle; then the middle's clip-space w, and its z.
     across: vec4f,
     down: vec4f,
-    /// The ray through the middle, for each metre of depth; then the change of clip-space z.
+    /// The ray through the middle, for each metre of depth; then the metres by which a hit may be nearer.
     ray: vec4f,
     /// The lean, and what turns y into a share of the height.
     sway: vec4f,
@@ -69,7 +69,7 @@ fn card_of(entry: Entry, record: Record) -> Card {
         ),
         vec4f(inverse * right * pixel, clip.w),
         vec4f(inverse * up * -pixel, clip.z),
-        vec4f(ray, -frame.lenses[view].depth_per_metre),
+        vec4f(ray, 1.25 * scale * impostor.radius),
         sway,
         vec4f(impostor.half / impostor.radius, perspective),
         vec4u(impostor.colors, impostor.surfaces),
@@ -97,11 +97,10 @@ fn rectangle_of(entry: Entry, record: Record, card: Card) -> vec4u {
     return vec4u(clamp(round(vec4f(low, high)), vec4f(), size.xyxy));
 }
 
-/// `strike` finds nothing nearer.
-fn nearest_depth(card: Card) -> f32 {
-    let metres = -1.2 / length(card.ray.xyz);
+/// The depth of a point that lies some metres behind the card's middle, or 2 for one behind the eye.
+fn depth_behind(card: Card, metres: f32, view: u32) -> f32 {
     let w = fma(metres, card.limits.w, card.across.w);
-    return select(2.0, fma(metres, card.ray.w, card.down.w) / w, w > 0.0);
+    return select(2.0, fma(metres, -frame.lenses[view].depth_per_metre, card.down.w) / w, w > 0.0);
 }
 
 /// Where a pixel's ray ends.
@@ -144,8 +143,8 @@ fn strike(card: Card, pixel: vec2u, view: u32) -> Strike {
     let surface = textureLoad(data_atlas, in_plot(card.plots.zw, texel), card.plots.w, 0);
     let metres = (surface.z * 2.0 - 1.0 - from_start.z) / along.z;
     let at = fma(ray, vec3f(metres), start);
-    let depth = fma(metres, card.ray.w, card.down.w) / fma(metres, card.limits.w, card.across.w);
-    let is_inside = greatest(abs(at - lean) - card.limits.xyz) < 0.008 && metres * length(card.ray.xyz) > -1.19;
+    let depth = depth_behind(card, metres, view);
+    let is_inside = greatest(abs(at - lean) - card.limits.xyz) < 0.008 && metres > -0.99 * card.ray.w;
     return Strike(surface.w > 0.0 && is_inside && depth > 0.0 && depth <= 1.0, depth, at, texel, surface);
 }
 

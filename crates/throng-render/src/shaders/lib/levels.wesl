@@ -1,7 +1,7 @@
 // Chooses levels of detail. `plan/anchors.rs` explains the hysteresis, and `plan/runs.rs` bounds these choices.
 
 import package::bindings::frame;
-import package::host::{ANCHORS, ANCHORS_BELOW_ONE, CAMERA, LEVEL_QUADS, NONE, Shape, load_level};
+import package::host::{ANCHORS, ANCHORS_A_DOUBLING, ANCHORS_BELOW_ONE, CAMERA, LEVEL_QUADS, NONE, Shape, load_level};
 
 /// A cross-fade spans this share of the distance at which it happens.
 const FADE_BAND: f32 = 0.04;
@@ -34,9 +34,10 @@ fn progress(center: vec3f, start: f32) -> f32 {
     if distance >= 1.03 * start || distance < 0.87 * start {
         return f32(distance >= start);
     }
-    let number = u32(clamp(log2(start) + f32(ANCHORS_BELOW_ONE), 0.0, f32(ANCHORS - 2u)));
-    let beyond = start * exp2(f32(ANCHORS_BELOW_ONE) - f32(number));
-    let anchor = mix(frame.anchors[number].xyz * min(beyond, 1.0), frame.anchors[number + 1u].xyz, saturate(beyond - 1.0));
+    let place = log2(start) * f32(ANCHORS_A_DOUBLING) + f32(ANCHORS_BELOW_ONE);
+    let number = clamp(floor(place), 0.0, f32(ANCHORS - 2u));
+    let between = mix(frame.anchors[u32(number)].xyz, frame.anchors[u32(number) + 1u].xyz, saturate(place - number));
+    let anchor = select(between, vec3f(), place < 0.0);
     return saturate((length(center - anchor) / (frame.switch_at * start) - 1.0) / FADE_BAND + 0.5);
 }
 
@@ -68,6 +69,13 @@ fn for_camera(subject: Subject) -> Blend {
         }
     }
     return blend;
+}
+
+/// Whether the two levels of a blend come from different authored ones.
+fn is_apart(blend: Blend) -> bool {
+    let first = load_level(blend.first);
+    let second = load_level(select(blend.second, blend.first, blend.second == NONE));
+    return first.distance != second.distance || first.span != second.span;
 }
 
 /// An automatic level must be fine enough for the cascade's texels. Of authored levels, an instance that is itself

@@ -70,7 +70,7 @@ fn plain_surface(entry: Entry, record: Record, part: Part, position: vec3f) -> S
     surface.translucency = part.translucency;
     @if(LEVELS) {
         // In a cross-fade, the finer level casts the shadow.
-        surface.slack = (part.error + part.gap * f32(has(entry.info, host::FADES_IN))) * vertices::scale_of(record);
+        surface.slack = (0.5 * part.error + part.gap * f32(has(entry.info, host::FADES_APART))) * vertices::scale_of(record);
     }
     surface.part = part.number;
     surface.is_unlit = has(part.flags, host::UNLIT);

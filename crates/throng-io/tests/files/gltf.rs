@@ -1,4 +1,4 @@
-//! The glTF reader, on files that are built here.
+//! The glTF reader.
 
 use std::fs;
 
@@ -9,13 +9,13 @@ use throng_scene::{Instance, Projection};
 
 /// Starts as one node that shows one triangle.
 #[derive(Clone)]
-struct Builder {
-    json: Value,
+pub struct Builder {
+    pub json: Value,
     binary: Vec<u8>,
 }
 
 impl Builder {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let json = json!({
             "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0, "name": "herd"}],
             "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}], "accessors": [], "bufferViews": [],
@@ -25,13 +25,13 @@ impl Builder {
         builder
     }
 
-    fn push(&mut self, list: &str, item: Value) -> usize {
+    pub fn push(&mut self, list: &str, item: Value) -> usize {
         let list = self.json[list].as_array_mut().unwrap();
         list.push(item);
         list.len() - 1
     }
 
-    fn view(&mut self, bytes: &[u8]) -> usize {
+    pub fn view(&mut self, bytes: &[u8]) -> usize {
         let view = json!({"buffer": 0, "byteOffset": self.binary.len(), "byteLength": bytes.len()});
         self.binary.extend(bytes);
         self.binary.resize(self.binary.len().next_multiple_of(4), 0);
@@ -44,17 +44,20 @@ impl Builder {
         self.push("accessors", json!({"bufferView": view, "type": kind, "componentType": component, "count": rows.len(), "normalized": normalized}))
     }
 
-    fn floats<const N: usize>(&mut self, kind: &str, rows: &[[f32; N]]) -> usize {
+    pub fn floats<const N: usize>(&mut self, kind: &str, rows: &[[f32; N]]) -> usize {
         self.accessor(kind, 5126, rows)
     }
 
-    fn instancing(&mut self, attributes: Value) {
+    pub fn instancing(&mut self, attributes: Value) {
         self.json["nodes"][0]["extensions"] = json!({"EXT_mesh_gpu_instancing": {"attributes": attributes}});
     }
 
-    fn glb(&self) -> Vec<u8> {
+    pub fn glb(&self) -> Vec<u8> {
         let mut json = self.json.clone();
         json["buffers"] = json!([{"byteLength": self.binary.len()}]);
+        if json["bufferViews"].as_array().is_some_and(|views| views.iter().any(|view| view["buffer"] == 1)) {
+            json["buffers"] = json!([json["buffers"][0], {"byteLength": 99}]);
+        }
         let mut text = json.to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');
         let word = |value: usize| (value as u32).to_le_bytes();
@@ -63,7 +66,7 @@ impl Builder {
         [header.as_flattened(), &text, &word(self.binary.len()), b"BIN\0", &self.binary].concat()
     }
 
-    fn load(&self) -> Result<Document, String> {
+    pub fn load(&self) -> Result<Document, String> {
         load(&self.glb())
     }
 
@@ -301,4 +304,45 @@ fn map_coordinates_move_from_the_rows_into_the_parent() {
     file.instancing(json!({"TRANSLATION": translation}));
     assert_eq!(file.rows(), [Instance::at([0.0, 2.0, 0.0]), Instance::at([1.5, 3.0, 2.0])]);
     assert_eq!(file.load().unwrap().scene.bounds().max, DVec3::new(500_002.5, 4.0, 5_000_002.0));
+}
+
+/// Packs the triangle's vertices and indices.
+fn packed(vertex_change: Value) -> Builder {
+    let mut file = Builder::new();
+    let vertices =
+        meshopt::encode_vertex_buffer(&[[0f32, 0.0, 0.0], [2.0, 0.0, 0.0], [0.0, 3.0, 0.0]]).unwrap();
+    let indices = meshopt::encode_index_buffer(&[0, 1, 2], 3).unwrap();
+    for (bytes, mode, stride) in [(vertices, "ATTRIBUTES", 12), (indices, "TRIANGLES", 2)] {
+        let view = file.view(&bytes);
+        let mut packing = file.json["bufferViews"][view].clone();
+        (packing["mode"], packing["byteStride"], packing["count"]) = (json!(mode), json!(stride), json!(3));
+        vertex_change
+            .as_object()
+            .unwrap()
+            .iter()
+            .filter(|_| view == 1)
+            .for_each(|(key, value)| packing[key] = value.clone());
+        file.json["bufferViews"][view] = json!({"buffer": 1, "byteLength": 3 * stride, "extensions": {"EXT_meshopt_compression": packing}});
+    }
+    file.json["accessors"][0]["bufferView"] = json!(1);
+    file.json["meshes"][0]["primitives"][0]["indices"] = json!(
+        file.push("accessors", json!({"bufferView": 2, "type": "SCALAR", "componentType": 5123, "count": 3}))
+    );
+    file.json["extensionsRequired"] = json!(["EXT_meshopt_compression"]);
+    file
+}
+
+#[test]
+fn meshopt_views_are_unpacked_and_wrong_ones_are_errors() {
+    assert_eq!(packed(json!({})).load().unwrap().scene.bounds().max, DVec3::new(2.0, 3.0, 0.0));
+    for change in [
+        json!({"byteStride": 0}),
+        json!({"byteStride": 7}),
+        json!({"byteLength": 5}),
+        json!({"count": 4_000_000_000u32}),
+        json!({"filter": "QUATERNION"}),
+        json!({"mode": "TRIANGLES"}),
+    ] {
+        assert!(packed(change).load().unwrap_err().contains("buffer view 1 cannot be unpacked"));
+    }
 }

@@ -1,0 +1,5 @@
+//! The readers, on files that are built here.
+
+mod gltf;
+mod levels;
+mod obj;
