@@ -1,21 +1,35 @@
-//! Times Throng on a benchmark scene, through the public library. `docs/performance.md` has the method.
+//! Times Throng on benchmark scenes, through the public library. `docs/performance.md` has the method.
 
 mod timing;
 
-use std::{error::Error, path::PathBuf, process::ExitCode, time::Instant};
+use std::{
+    error::Error,
+    path::{Path, PathBuf},
+    process::ExitCode,
+    time::Instant,
+};
 
 use clap::Parser;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use throng::{Gpu, Lod, Settings, Tier};
-use throng_bench::Stage;
+use throng_bench::{CASES, Recipe, Stage};
 use timing::Bench;
 
-/// Draws a benchmark scene and prints its timings as one line of JSON
-#[derive(Debug, Parser)]
+/// Draws a scene and prints its timings as one line of JSON. With no scene, prints a table of the built-in ones
+#[derive(Clone, Debug, Parser)]
 struct Options {
-    /// A GLB file whose extras hold the settings
-    scene: PathBuf,
+    /// A GLB file whose extras hold the settings, or the name of a built-in scene
+    scene: Option<PathBuf>,
+    /// Multiplies a built-in scene's instances, at the same density
+    #[arg(long, default_value_t = 1.0)]
+    scale: f32,
+    /// A built-in scene's seed
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// For the built-in forest, the variants of its tree; for the plain, a scene whose first four sets are its solids
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    models: Vec<PathBuf>,
     /// Frames to time
     #[arg(long, default_value_t = 120, value_parser = clap::value_parser!(u32).range(1..))]
     frames: u32,
@@ -41,7 +55,12 @@ struct Options {
 
 fn main() -> ExitCode {
     let start = Instant::now();
-    match run(&Options::parse(), start) {
+    let options = Options::parse();
+    let outcome = match &options.scene {
+        Some(scene) => run(scene, &options, start).map(|report| println!("{report}")),
+        None => table(&options),
+    };
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");
@@ -50,15 +69,46 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(options: &Options, start: Instant) -> Result<(), Box<dyn Error>> {
-    let (stage, gpu) = rayon::join(|| Stage::load(&options.scene), Gpu::open);
+/// Every built-in scene, with culling and without.
+fn table(options: &Options) -> Result<(), Box<dyn Error>> {
+    println!(
+        "| Scene | Instances | Frame, ms | CPU, ms | First frame, s | GPU memory, MiB | Frame without culling, ms |"
+    );
+    println!("|---|--:|--:|--:|--:|--:|--:|");
+    for case in CASES {
+        let with = run(Path::new(case.name), options, Instant::now())?;
+        let without =
+            run(Path::new(case.name), &Options { no_cull: true, ..options.clone() }, Instant::now())?;
+        let [frame, cpu, first, bytes, unculled] = [
+            &with["frame_ms"],
+            &with["cpu_ms"],
+            &with["first_frame_s"],
+            &with["gpu_bytes"],
+            &without["frame_ms"],
+        ]
+        .map(|figure| figure.as_f64().unwrap_or_default());
+        let (name, instances, mebibytes) = (case.name, &with["instances"], bytes / f64::from(1 << 20));
+        println!(
+            "| {name} | {instances} | {frame:.2} | {cpu:.2} | {first:.1} | {mebibytes:.0} | {unculled:.2} |"
+        );
+    }
+    Ok(())
+}
+
+fn run(scene: &Path, options: &Options, start: Instant) -> Result<Value, Box<dyn Error>> {
+    let recipe = Recipe { scale: options.scale, seed: options.seed, models: options.models.clone() };
+    let build = || match CASES.iter().find(|case| scene == Path::new(case.name)) {
+        Some(case) => (case.build)(&recipe).map_err(|error| error.to_string()),
+        None => Stage::load(scene),
+    };
+    let (stage, gpu) = rayon::join(build, Gpu::open);
     let (mut stage, gpu) = (stage?, gpu?);
     let Options { tier, compute_limit, frames, .. } = *options;
     let lod = if options.no_lod { Lod::Finest } else { options.lod.unwrap_or_default() };
     let settings = Settings { lod, tier, compute_limit, culling: !options.no_cull, ..Settings::default() };
     let moments = || (0..frames).map(|frame| f64::from(frame) / 60.0);
 
-    let mut bench = Bench::new(&gpu, settings, stage.size)?;
+    let mut bench = Bench::new(&gpu, settings, &stage)?;
     bench.play(&mut stage, [0.0; 3])?;
     let first_frame = start.elapsed();
     bench.play(&mut stage, [0.0; 20])?;
@@ -70,13 +120,13 @@ fn run(options: &Options, start: Instant) -> Result<(), Box<dyn Error>> {
     drop(bench);
 
     // Timestamps slow a frame down, so passes are timed in a run of their own.
-    let mut probe = Bench::new(&gpu, Settings { timing: true, ..settings }, stage.size)?;
+    let mut probe = Bench::new(&gpu, Settings { timing: true, ..settings }, &stage)?;
     probe.play(&mut stage, [0.0; 3])?;
     let passes = probe.play(&mut stage, moments())?.passes;
 
     let last = timed.last;
-    let report = json!({
-        "scene": options.scene.file_stem().map(|stem| stem.to_string_lossy()),
+    Ok(json!({
+        "scene": scene.file_stem().map(|stem| stem.to_string_lossy()),
         "adapter": gpu.device.adapter_info().name,
         "tier": tier.to_string(),
         "frames": frames,
@@ -91,9 +141,7 @@ fn run(options: &Options, start: Instant) -> Result<(), Box<dyn Error>> {
     "triangles": last.triangles,
         "shadow_triangles": last.shadow_triangles,
         "rounds": last.rounds,
-    });
-    println!("{report}");
-    Ok(())
+    }))
 }
 
 fn rounded(value: f64) -> f64 {

@@ -1,28 +1,20 @@
-//! A benchmark file: its scene, its settings and what moves in it.
-
-use std::path::Path;
+//! A scene to be timed, and what moves in it.
 
 use rayon::prelude::*;
 use serde::Deserialize;
-use throng::{FileCamera, SetId, prelude::*};
+use throng::{SetId, prelude::*};
 
-#[derive(Deserialize)]
-struct SceneExtras {
-    size: [u32; 2],
-    background: [f32; 3],
-    ambient: f32,
-    shadow_distance: Option<f32>,
-    fog: Option<[f32; 2]>,
+use crate::Swarm;
+
+/// `y = rest + amplitude · sin(wavenumber · hypot(x, z) − speed · t)`.
+#[derive(Clone, Copy, Deserialize)]
+pub(crate) struct Motion {
+    pub amplitude: f32,
+    pub wavenumber: f32,
+    pub speed: f32,
 }
 
-#[derive(Deserialize)]
-struct Motion {
-    amplitude: f32,
-    wavenumber: f32,
-    speed: f32,
-}
-
-/// A set whose instances ride a circular wave.
+/// A set whose instances the CPU moves on a circular wave.
 pub struct Wave {
     /// The set.
     pub set: SetId,
@@ -33,13 +25,22 @@ pub struct Wave {
 }
 
 impl Wave {
+    pub(crate) fn new(scene: &Scene, set: SetId, motion: Motion) -> Result<Self, throng::SceneError> {
+        let rows = scene.set(set)?.instances().iter();
+        let positions: Vec<Vec3> = rows.map(|row| row.transform().translation.into()).collect();
+        Ok(Self { set, rest: positions.iter().map(|at| at.y).collect(), positions, motion })
+    }
+
     /// Moves the positions to a time in seconds.
     pub fn advance(&mut self, time: f64) {
         let Motion { amplitude, wavenumber, speed } = self.motion;
         let step = |(at, rest): (&mut Vec3, &f32)| {
             at.y = rest + amplitude * (wavenumber * at.x.hypot(at.z) - speed * time as f32).sin();
         };
-        self.positions.par_iter_mut().zip(&self.rest).with_min_len(1 << 13).for_each(step);
+        match self.positions.len() {
+            ..8192 => self.positions.iter_mut().zip(&self.rest).for_each(step),
+            _ => self.positions.par_iter_mut().zip(&self.rest).with_min_len(1 << 13).for_each(step),
+        }
     }
 }
 
@@ -49,46 +50,32 @@ pub struct Stage {
     pub scene: Scene,
     /// The picture's width and height.
     pub size: [u32; 2],
-    /// The sets that move.
+    /// The sets that the CPU moves.
     pub waves: Vec<Wave>,
-    camera: FileCamera,
+    /// A set that a kernel moves.
+    pub swarm: Option<Swarm>,
+    /// Whether it is drawn into sRGB colour and depth attachments, as a game has them.
+    pub is_hosted: bool,
+    /// Radians a second by which the sun goes round.
+    pub sun_speed: f32,
+    pub(crate) path: Box<dyn Fn(f64) -> Camera + Send>,
 }
 
 impl Stage {
-    /// Reads a GLB file whose extras hold the settings.
-    pub fn load(path: &Path) -> Result<Self, String> {
-        let document = throng::load(path).map_err(|error| error.to_string())?;
-        let unfit =
-            |cause: &dyn std::fmt::Display| format!("{} is no benchmark scene: {cause}", path.display());
-        let extras = SceneExtras::deserialize(&document.extras).map_err(|error| unfit(&error))?;
-        let camera = document.cameras.first().ok_or_else(|| unfit(&"it has no camera"))?.clone();
-        let mut scene = document.scene;
-        let shadows = extras.shadow_distance.map_or(Shadows::Off, Shadows::Within);
-        scene.environment = throng::Environment {
-            background: Vec3::from(extras.background).extend(1.0),
-            ambient: Ambient::uniform([extras.ambient; 3]),
-            sun: document.sun.map(|sun| Sun { shadows, ..sun }),
-            fog: extras.fog.map(|[start, end]| Fog { start, end }),
-            ..Default::default()
-        };
-        let mut waves = Vec::new();
-        for set in &document.sets {
-            let Some(motion) = set.extras.get("wave") else { continue };
-            let motion = Motion::deserialize(motion).map_err(|error| unfit(&error))?;
-            let rows = scene.set(set.id).map_err(|error| unfit(&error))?.instances().iter();
-            let positions: Vec<Vec3> = rows.map(|row| row.transform().translation.into()).collect();
-            waves.push(Wave {
-                set: set.id,
-                rest: positions.iter().map(|at| at.y).collect(),
-                positions,
-                motion,
-            });
+    pub(crate) fn new(scene: Scene, path: impl Fn(f64) -> Camera + Send + 'static) -> Self {
+        Self {
+            scene,
+            size: [1920, 1080],
+            waves: Vec::new(),
+            swarm: None,
+            is_hosted: false,
+            sun_speed: 0.0,
+            path: Box::new(path),
         }
-        Ok(Self { scene, size: extras.size, waves, camera })
     }
 
     /// The camera at a time in seconds.
     pub fn camera(&self, time: f64) -> Camera {
-        self.camera.at(time).with_tonemap(Tonemap::None)
+        (self.path)(time).with_tonemap(Tonemap::None)
     }
 }

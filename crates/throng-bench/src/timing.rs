@@ -5,9 +5,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use throng::{Error, Gpu, Renderer, Settings, Stats, View, wgpu};
+use throng::{DepthOrder, Error, Gpu, Renderer, Settings, Stats, Target, View, glam::Quat, wgpu};
 
-use throng_bench::Stage;
+use throng_bench::{Kernel, Stage};
 
 const FRAMES_IN_FLIGHT: usize = 2;
 
@@ -16,6 +16,8 @@ pub struct Bench<'a> {
     view: View,
     pub renderer: Renderer,
     pub target: wgpu::Texture,
+    depth: Option<wgpu::Texture>,
+    kernel: Option<Kernel>,
 }
 
 /// Means over the frames of one run.
@@ -29,9 +31,31 @@ pub struct Timings {
 }
 
 impl<'a> Bench<'a> {
-    pub fn new(gpu: &'a Gpu, settings: Settings, size: [u32; 2]) -> Result<Self, Error> {
-        let renderer = Renderer::new(&gpu.device, &gpu.queue, settings)?;
-        Ok(Self { gpu, view: View::new(), renderer, target: gpu.target(size)? })
+    pub fn new(gpu: &'a Gpu, settings: Settings, stage: &Stage) -> Result<Self, Error> {
+        let mut renderer = Renderer::new(&gpu.device, &gpu.queue, settings)?;
+        let kernel = stage
+            .swarm
+            .as_ref()
+            .map(|swarm| Kernel::new(swarm, gpu, &mut renderer, &stage.scene))
+            .transpose()?;
+        let plain = gpu.target(stage.size)?;
+        let attachment = |format| {
+            stage.is_hosted.then(|| {
+                gpu.device.create_texture(&wgpu::TextureDescriptor {
+                    label: None,
+                    size: plain.size(),
+                    mip_level_count: 1,
+                    sample_count: 1,
+                    dimension: wgpu::TextureDimension::D2,
+                    format,
+                    usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+                    view_formats: &[],
+                })
+            })
+        };
+        let [color, depth] =
+            [wgpu::TextureFormat::Rgba8UnormSrgb, wgpu::TextureFormat::Depth32Float].map(attachment);
+        Ok(Self { gpu, view: View::new(), renderer, target: color.unwrap_or(plain), depth, kernel })
     }
 
     /// Draws a frame for each time, and waits for the last.
@@ -50,12 +74,19 @@ impl<'a> Bench<'a> {
                 self.finish(in_flight.pop_front(), &mut reports)?;
             }
             let camera = stage.camera(time);
+            let turn = Quat::from_rotation_y(stage.sun_speed / 60.0);
+            stage.scene.environment.sun.iter_mut().for_each(|sun| sun.direction = turn * sun.direction);
             let called = Instant::now();
             for wave in &stage.waves {
                 stage.scene.edit(wave.set)?.positions(&wave.positions)?;
             }
             let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-            self.renderer.render(&mut encoder, &stage.scene, &camera, &mut self.view, &self.target)?;
+            self.kernel.iter().for_each(|kernel| kernel.record(&self.gpu.queue, &mut encoder, time));
+            let target = self
+                .depth
+                .iter()
+                .fold(Target::new(&self.target), |target, depth| target.depth(depth, DepthOrder::Reversed));
+            self.renderer.render(&mut encoder, &stage.scene, &camera, &mut self.view, target)?;
             in_flight.push_back(self.gpu.queue.submit([encoder.finish()]));
             (frames, cpu) = (frames + 1, cpu + called.elapsed());
         }

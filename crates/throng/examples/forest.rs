@@ -15,7 +15,10 @@ fn plant(models: &Path) -> Result<(Scene, throng::SetId), throng::Error> {
     };
     let single = |name: &str| throng::load_model(models.join(name));
     let mut scene = Scene::new();
-    let ground = scene.add_model(Model::new(Mesh::plane(), Material::color([0.09, 0.13, 0.04]))?);
+    let ground = scene.add_model(Model::new(
+        Mesh::plane(),
+        Material { roughness: 1.0, ..Material::color([0.09, 0.13, 0.03]) },
+    )?);
     scene.place(ground, Instance::default().size(7000.0))?;
 
     let oak = scene.add_model(variants("oak", 5)?.with_state("stump", single("TreeStump.glb")?, 0.8)?);
@@ -54,14 +57,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (mut view, target) = (View::new(), gpu.target([height * 16 / 9, height])?);
     let mut chosen = None;
     for frame in 0..frames {
-        // Down from above the crowns to among the trunks, in the first two thirds of five seconds.
+        // Down from above the crowns to among the trunks, in the first half of five seconds.
         let share = f64::from(frame) / f64::from(frames);
-        let left = (1.0 - 1.5 * share).max(0.0).powi(2);
+        let left = (1.0 - 2.0 * share).max(0.0).powi(2);
         let eye = DVec3::new(0.0, 2.5 + 90.0 * left * left, 250.0 * left);
         let camera = Camera::looking_at(eye, eye + DVec3::new(0.0, 0.03 - 0.3 * left, -1.0));
         scene.environment.wind = Some(Wind { strength: 2.0, time: 5.0 * share, ..Wind::default() });
 
-        let pick = (frame == frames * 2 / 3 - 1)
+        let pick = (frame == frames.div_ceil(2))
             .then(|| view.pick(Region::Circle([height * 8 / 9, height / 3], height as f32 / 8.0)));
         if let Some(tree) = chosen.filter(|_| frame == frames * 5 / 6) {
             scene.clear_highlights();
