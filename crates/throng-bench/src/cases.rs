@@ -30,13 +30,14 @@ pub struct Case {
     pub build: fn(&Recipe) -> Result<Stage, Error>,
 }
 
-/// The first six are the examples' scenes, with instancing and without. The rest are what those do not cover.
+/// The first seven are the examples' scenes, with instancing and without. The rest are what those do not cover.
 pub const CASES: &[Case] = &[
     Case { name: "pillars", build: |recipe| pillars(recipe, usize::MAX) },
     Case { name: "pillars-set-each", build: |recipe| pillars(recipe, 1) },
     Case { name: "swarm", build: swarm },
     Case { name: "plain", build: plain },
-    Case { name: "plain-air", build: plain_from_the_air },
+    Case { name: "plain-air", build: |recipe| plain_from_the_air(recipe, Shadows::Within(110.0)) },
+    Case { name: "plain-air-shadowed", build: |recipe| plain_from_the_air(recipe, Shadows::Everywhere) },
     Case { name: "forest", build: forest },
     Case { name: "meshes", build: meshes },
     Case { name: "sets", build: |recipe| many_sets(recipe, 10_000, 1) },
@@ -64,19 +65,19 @@ fn orbit(radius: f32, height: f32) -> impl Fn(f64) -> Camera {
     move |time| {
         Camera::looking_at(
             DVec3::new(
-                (time / 2.0).sin() * f64::from(radius),
+                (time / 10.0).sin() * f64::from(radius),
                 height.into(),
-                (time / 2.0).cos() * f64::from(radius),
+                (time / 10.0).cos() * f64::from(radius),
             ),
             DVec3::ZERO,
         )
     }
 }
 
-/// Two seconds along a curve, while turning to the right.
+/// Ten seconds along a curve, while turning to the right.
 fn flight(height: f64, length: f64, dip: f64, far: f32) -> impl Fn(f64) -> Camera {
     move |time| {
-        let share = time / 2.0;
+        let share = time / 10.0;
         let eye = DVec3::new(0.3 * length * share * share, height, -length * share);
         Camera::looking_at(eye, eye + DVec3::new((0.9 * share).sin(), -dip, -(0.9 * share).cos()))
             .with_projection(Projection::Perspective { fov_y: 0.9, near: 0.1, far })
@@ -149,11 +150,11 @@ fn plain(recipe: &Recipe) -> Result<Stage, Error> {
     Ok(Stage { size: [1080; 2], ..Stage::new(scene, flight(7.0, 100.0, 0.22, 110.0)) })
 }
 
-/// Every instance is in view, and within the shadows' reach.
-fn plain_from_the_air(recipe: &Recipe) -> Result<Stage, Error> {
+/// Every instance is in view.
+fn plain_from_the_air(recipe: &Recipe, shadows: Shadows) -> Result<Stage, Error> {
     let (mut scene, side) = (plain(recipe)?.scene, f64::from(recipe.length(600.0)));
     scene.environment.fog = None;
-    scene.environment.sun.iter_mut().for_each(|sun| sun.shadows = Shadows::Everywhere);
+    scene.environment.sun.iter_mut().for_each(|sun| sun.shadows = shadows);
     let path = move |time: f64| Camera::looking_at(DVec3::new(0.01 * time, 1.3, 0.1) * side, DVec3::ZERO);
     Ok(Stage::new(scene, path))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use throng_scene::{FeedKind, Scene, SceneToken, SetId, table::ColumnKind};
+use throng_scene::{FeedKind, Moment, Scene, SceneToken, SetId, table::ColumnKind};
 
 use crate::{RenderError, gpu, layout::Segment};
 
@@ -144,8 +144,8 @@ impl Feed {
 #[derive(Debug, Default)]
 pub(crate) struct Feeds {
     bound: HashMap<SetId, (SceneToken, Feed)>,
-    /// A revision of a scene in which every feed was bound.
-    complete: Option<(throng_scene::Revision, u32)>,
+    /// A scene, a moment and some layers on which every feed was bound.
+    complete: Option<(SceneToken, Moment, u32)>,
 }
 
 impl Feeds {
@@ -174,16 +174,21 @@ impl Feeds {
         self.bound.retain(
             |&set, (owner, _)| if *owner == token { scene.set(set).is_ok() } else { owner.is_alive() },
         );
-        let state = Some((scene.revision(), layers));
-        let is_unbound = |(id, set, _): (SetId, &throng_scene::Set, _)| {
-            set.feed() == FeedKind::Gpu && set.layers() & layers != 0 && self.get(id).is_none()
+        let is_unbound = |id: SetId| {
+            scene.set(id).is_ok_and(|set| set.feed() == FeedKind::Gpu && set.layers() & layers != 0)
+                && self.get(id).is_none()
         };
-        if self.complete != state && scene.sets().any(is_unbound) {
+        let known = self.complete.as_ref().filter(|(owner, _, seen)| *owner == token && layers & !seen == 0);
+        let lacks = match known.and_then(|&(_, moment, _)| scene.changed_since(moment)) {
+            Some(changed) => changed.iter().copied().any(is_unbound),
+            None => scene.sets().map(|(id, ..)| id).any(is_unbound),
+        };
+        if lacks {
             return Err(RenderError::Feed(
                 "a set from Scene::add_feed has not been given to Renderer::feed".into(),
             ));
         }
-        self.complete = state;
+        self.complete = Some((token, scene.moment(), layers));
         Ok(())
     }
 }

@@ -8,7 +8,7 @@ shared_constants! {
     /// An address at which there is nothing.
     NONE = u32::MAX;
     /// The width of a dispatch that is folded into rows.
-    GROUPS_ACROSS = 1024;
+    GROUPS_ACROSS = 2048;
 
     /// Rows that share a box, and the threads of a culling workgroup.
     CHUNK_ROWS = throng_scene::table::CHUNK_ROWS as u32;
@@ -52,23 +52,25 @@ shared_constants! {
     CUTOUT_KIND = 2;
     IMPOSTOR_KIND = 3;
     KINDS = 4;
-    /// Compute bucket `n` gives each of its entries `16 << n` threads. Hardware buckets follow, by view,
-    /// then kind, then size. Each bucket has the counter of the same number.
-    COMPUTE_BUCKETS = 14;
+    /// The first compute buckets are by size, and give each triangle one thread. The next gives each of its entries
+    /// 32 threads, and each further one twice as many. Hardware buckets follow, by view, then kind, then size. Each
+    /// bucket has the counter of the same number.
+    COMPUTE_BUCKETS = 16;
     TASKS = COMPUTE_BUCKETS + VIEWS * KINDS * SIZES;
     RECORDS = TASKS + 1;
     INSTANCES = RECORDS + 1;
     TRIANGLES = INSTANCES + 1;
     SHADOW_TRIANGLES = TRIANGLES + 1;
     IMPOSTORS_DRAWN = SHADOW_TRIANGLES + 1;
-    COUNTERS = IMPOSTORS_DRAWN + 1;
+    COUNTERS = (IMPOSTORS_DRAWN + 1).next_multiple_of(4);
     /// In the counters' buffer: each counter's value when the last commands were prepared,
     DRAWN_AT = COUNTERS;
     /// the frame's 64-bit totals of `INSTANCES` and the counters after it,
     TOTALS_AT = DRAWN_AT + COUNTERS;
     /// and for each culling workgroup, a bit for each thread whose work waits for the late phase.
-    MARKS_AT = TOTALS_AT + 2 * (COUNTERS - INSTANCES);
+    MARKS_AT = TOTALS_AT + 2 * (IMPOSTORS_DRAWN + 1 - INSTANCES);
     RASTER_THREADS = 64;
+
     /// Triangles in each instance of a hardware draw.
     DRAW_TRIANGLES = 1024;
 
@@ -120,8 +122,6 @@ shared_constants! {
     TONEMAP_ACES = 2;
     TONEMAP_REINHARD = 3;
 }
-
-const _: () = assert!(COUNTERS % 4 == 0);
 
 shared_structs! {
     /// Rows of one set that lie in one buffer. What is absent has the address `NONE`.
@@ -345,6 +345,8 @@ shared_structs! {
         world_from_clip: Mat4,
         /// Nothing matters that is wholly on the negative side of one of these.
         planes: [Vec4; LENS_PLANES as usize],
+        /// The first pixel that matters, and the one past the last.
+        scissor: UVec4,
         size: Vec2,
         /// A cascade's place in the shadow map.
         corner: UVec2,
@@ -441,7 +443,8 @@ shared_structs! {
         /// Whether this is the first round that the camera sees, and whether the last.
         is_first: u32,
         is_last: u32,
-        spare_a: u32,
+        /// The workgroups of a culling dispatch, which share its groups of work between them.
+        workgroups: u32,
         spare_b: UVec2,
     }
 

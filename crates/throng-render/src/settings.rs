@@ -55,7 +55,8 @@ pub struct Settings {
     pub lod: Lod,
     /// Texels on a side of each of the sun's four cascades: at least 64.
     pub shadow_resolution: u32,
-    /// The most that each of the two scratch lists may take. Frames that might need more take several rounds.
+    /// The most that each of the two scratch lists may take. Frames that might need more take several rounds. The
+    /// lists stay within 128 MiB unless a frame would then take more than 16.
     pub scratch_bytes: u64,
     /// The most that one buffer of instances or meshes may take: at least 64 KiB.
     pub page_bytes: u64,
@@ -77,7 +78,7 @@ impl Default for Settings {
             culling: true,
             lod: Lod::default(),
             shadow_resolution: 2048,
-            scratch_bytes: 128 << 20,
+            scratch_bytes: 1 << 30,
             page_bytes: 1 << 30,
             kept_frames: 180,
             precompile: false,

@@ -1,7 +1,7 @@
 //! The sun's shadow maps, and how a host shares them.
 
-use glam::{DMat4, DVec3, UVec2, Vec4};
-use throng_scene::{Revision, Wind};
+use glam::{DMat4, DVec3, UVec2};
+use throng_scene::{Camera, Moment, SceneToken, Wind};
 use wgpu::{BufferUsages, TextureUsages};
 
 use crate::{
@@ -10,10 +10,9 @@ use crate::{
         self,
         elastic::PATIENCE,
         pipelines::DEPTH_FORMAT,
-        script::{Attachment, RenderPass, Script, begin_render_pass, set_viewport},
+        script::{Attachment, RenderPass, Script, Viewport, begin_render_pass},
         shaders::{self, Flags},
     },
-    layout::ANCHORS,
     plan::cascades::Cascades,
     target::Casters,
 };
@@ -33,25 +32,15 @@ pub struct SharedShadows {
     pub bind_group: wgpu::BindGroup,
 }
 
-/// Everything that decides what the shadow maps show.
-#[derive(Debug, PartialEq)]
-pub(crate) struct Shadowing {
-    pub revision: Revision,
-    pub layers: u32,
-    pub eye: DVec3,
-    pub cascades: Cascades,
-    /// If anything sways in it.
-    pub wind: Option<Wind>,
-    /// If anything has levels of detail.
-    pub anchors: Option<(f32, [Vec4; ANCHORS as usize])>,
-}
+/// The moment that an export's later samples repeat: its scene, camera, wind and cascades.
+pub(crate) type Shadowing = (SceneToken, Moment, Camera, Option<Wind>, Cascades);
 
 /// The four cascades side by side, once for each rasteriser that draws them.
 #[derive(Debug)]
 pub(crate) struct ShadowMaps {
     pub buffer: Option<wgpu::Buffer>,
     pub texture: Option<wgpu::TextureView>,
-    /// What they hold, so that a frame in which nothing moves need not draw them.
+    /// What they hold, so that an export's later samples need not draw them.
     pub showing: Option<Shadowing>,
     /// Whether the host casts into them or reads them.
     pub is_shared: bool,
@@ -113,7 +102,7 @@ impl ShadowMaps {
             None,
         );
         for lens in &cascades.lenses {
-            set_viewport(&mut pass, [lens.corner, lens.size.as_uvec2()]);
+            Viewport::of(lens).set(&mut pass);
             draw(&mut pass, lens.clip_from_world.as_dmat4() * DMat4::from_translation(-eye));
         }
     }

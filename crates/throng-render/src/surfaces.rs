@@ -23,6 +23,8 @@ pub struct Surfaces {
     pub visibility: Option<wgpu::Buffer>,
     /// The hardware rasteriser's ids and depths.
     pub attachments: Option<[wgpu::TextureView; 2]>,
+    /// For a driver that runs on the CPU, the tiles that have something to light.
+    pub tiles: Option<wgpu::Buffer>,
     radiance: wgpu::TextureView,
     /// Two pyramids, which frames use in turn.
     pyramids: wgpu::Buffer,
@@ -74,6 +76,7 @@ impl Surfaces {
                 TextureFormat::Rgba16Float,
                 TextureUsages::STORAGE_BINDING,
             ),
+            tiles: None,
             history: None,
             winners: None,
             keys: None,
@@ -109,6 +112,11 @@ impl Surfaces {
         } else if self.winners.is_none() {
             self.winners = Some(per_pixel(device, "winners", self.size, 4)?);
         }
+        if flags.contains(Flags::SOFTWARE) {
+            let bytes = 16 + 4 * u64::from(((self.size + 7) / 8).element_product());
+            let make = || gpu::buffer(device, "tiles", bytes, STORAGE | BufferUsages::INDIRECT);
+            script.bind_buffer("tiles", self.tiles.get_or_insert_with(make));
+        }
         if flags.contains(Flags::KEYS) {
             script.bind_texture(
                 "keys",
@@ -137,7 +145,7 @@ impl Surfaces {
     }
 
     pub fn bytes(&self) -> u64 {
-        let buffers = self.visibility.iter().chain(&self.winners).chain([&self.pyramids]);
+        let buffers = self.visibility.iter().chain(&self.winners).chain(&self.tiles).chain([&self.pyramids]);
         gpu::bytes_of(
             buffers,
             self.attachments.iter().chain(&self.sums).flatten().chain(&self.keys).chain([&self.radiance]),

@@ -47,7 +47,7 @@ pub use material::{AlphaMode, Material, TextureMap, Wrap};
 pub use mesh::{Mesh, MeshData};
 pub use model::{Level, LevelStart, Model, Part, Shape};
 pub use placing::{Grid, Ground, Placing, Scatter};
-pub use scene::{Found, InstancesMut, Scene, SceneToken};
+pub use scene::{Found, InstancesMut, Moment, Scene, SceneToken};
 pub use set::{FeedKind, Set, SetMut};
 pub use texture::{ColorSpace, Texture};
 pub use wind::Wind;

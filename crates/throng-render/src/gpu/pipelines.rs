@@ -15,11 +15,14 @@ use crate::RenderError;
 
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
+/// Stands for no fragment shader, which lets the hardware write depth at its fastest.
+pub const DEPTH_ONLY: &str = "";
+
 /// Everything that decides a pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Program {
     pub shader: &'static str,
-    /// The compute or fragment entry point. A vertex entry point is always called `vertex`.
+    /// The compute or fragment entry point, or [`DEPTH_ONLY`]. A vertex entry point is always called `vertex`.
     pub entry: &'static str,
     pub flags: Flags,
     pub drawing: Option<Drawing>,
@@ -47,6 +50,7 @@ impl Program {
 
     pub fn module(&self) -> Result<(naga::Module, Vec<Slot>), RenderError> {
         let (entries, stages) = match self.drawing {
+            Some(_) if self.entry == DEPTH_ONLY => (&["vertex"][..], wgpu::ShaderStages::VERTEX),
             Some(_) => (&["vertex", self.entry][..], wgpu::ShaderStages::VERTEX_FRAGMENT),
             None => (&[self.entry][..], wgpu::ShaderStages::COMPUTE),
         };
@@ -149,7 +153,7 @@ fn compile(device: &wgpu::Device, program: &Program) -> Result<Pipeline, RenderE
                     bias: Default::default(),
                 }),
                 multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
-                fragment: Some(wgpu::FragmentState {
+                fragment: (program.entry != DEPTH_ONLY).then_some(wgpu::FragmentState {
                     module,
                     entry_point,
                     compilation_options,

@@ -3,7 +3,7 @@
 
 use std::{collections::HashMap, ops::Range};
 
-use glam::UVec2;
+use glam::{UVec2, UVec4};
 
 use super::{
     bindings::{BindGroups, Resource, STAGE},
@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     RenderError,
-    layout::{GROUPS_ACROSS, Stage},
+    layout::{GROUPS_ACROSS, Lens, Stage},
     report::Timer,
 };
 
@@ -55,8 +55,7 @@ impl Attachment {
 #[derive(Debug)]
 pub struct Call {
     pub program: Program,
-    /// The corner and the size.
-    pub viewport: [UVec2; 2],
+    pub viewport: Viewport,
     pub work: Work,
 }
 
@@ -246,7 +245,7 @@ impl Player {
             }
             let (group, offsets) = bound.group(&mut self.groups, pipeline)?;
             pass.set_bind_group(0, group, offsets);
-            set_viewport(&mut pass, run[0].viewport);
+            run[0].viewport.set(&mut pass);
             for call in run {
                 match &call.work {
                     Work::Direct(counts) => pass.draw(0..counts.x, 0..counts.y),
@@ -258,9 +257,24 @@ impl Player {
     }
 }
 
-pub fn set_viewport(pass: &mut wgpu::RenderPass, [corner, size]: [UVec2; 2]) {
-    pass.set_viewport(corner.x as f32, corner.y as f32, size.x as f32, size.y as f32, 0.0, 1.0);
-    pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
+/// Where a view lies in its attachments.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Viewport {
+    corner: UVec2,
+    size: UVec2,
+    scissor: UVec4,
+}
+
+impl Viewport {
+    pub fn of(lens: &Lens) -> Self {
+        Self { corner: lens.corner, size: lens.size.as_uvec2(), scissor: lens.scissor }
+    }
+
+    pub fn set(self, pass: &mut wgpu::RenderPass) {
+        let (Self { corner, size, .. }, [left, top, right, bottom]) = (self, self.scissor.to_array());
+        pass.set_viewport(corner.x as f32, corner.y as f32, size.x as f32, size.y as f32, 0.0, 1.0);
+        pass.set_scissor_rect(corner.x + left, corner.y + top, right - left, bottom - top);
+    }
 }
 
 pub fn begin_render_pass<'e>(

@@ -38,6 +38,8 @@ bitflags::bitflags! {
         const DISSOLVE = 1 << 14;
         const WIND = 1 << 15;
         const OUTLINE = 1 << 16;
+/// The driver runs on the CPU.
+const SOFTWARE = 1 << 17;
 
         /// What changes which pixels an instance covers.
         const SHAPING = Self::LEVELS.bits() | Self::IMPOSTORS.bits() | Self::DISSOLVE.bits() | Self::WIND.bits();

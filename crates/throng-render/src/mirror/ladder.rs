@@ -70,7 +70,8 @@ pub struct Cost {
 }
 
 impl Cost {
-    pub fn combine(mut self, other: Self, how: fn(u32, u32) -> u32) -> Self {
+    #[inline]
+    pub fn combine(mut self, other: Self, how: impl Fn(u32, u32) -> u32) -> Self {
         let pairs = self.clusters.as_flattened_mut().iter_mut().zip(other.clusters.as_flattened());
         pairs.for_each(|(own, &other)| *own = how(*own, other));
         Self { tasks: how(self.tasks, other.tasks), ..self }

@@ -7,6 +7,7 @@ pub mod ladder;
 mod materials;
 mod mipmaps;
 pub mod models;
+pub mod scenes;
 pub mod sets;
 pub mod store;
 pub mod table;
@@ -16,9 +17,9 @@ use std::collections::HashMap;
 use blueprint::Blueprint;
 use mipmaps::Usage;
 use rayon::prelude::*;
-use sets::StoredScene;
+use scenes::StoredScene;
 use store::{Pending, Store};
-use throng_scene::{Lod, Model, Scene};
+use throng_scene::{Lod, Model, Scene, SetId};
 
 use crate::{RenderError, Settings, feed::Feeds};
 
@@ -49,9 +50,12 @@ impl Mirror {
         self.scenes.iter_mut().for_each(|stored| stored.reclaim(before));
     }
 
-    /// Makes the next update of a scene look at every set.
-    pub fn touch(&mut self, scene: &Scene) {
-        self.scenes.iter_mut().filter(|stored| stored.token == scene.token()).for_each(StoredScene::touch);
+    /// Makes the next update of a scene look at a set.
+    pub fn touch(&mut self, scene: &Scene, set: SetId) {
+        self.scenes
+            .iter_mut()
+            .filter(|stored| stored.token == scene.token())
+            .for_each(|stored| stored.touch(set));
     }
 
     /// Makes room for what has changed on some layers of a scene, and frees what only dropped scenes held.
@@ -64,14 +68,15 @@ impl Mirror {
         frame: u64,
     ) -> Result<(&mut Store, &StoredScene, Pending<'a>), RenderError> {
         let token = scene.token();
-        self.scenes.retain(|stored| stored.token == token || (stored.token.is_alive() && !stored.is_empty()));
+        self.scenes
+            .retain(|stored| stored.token == token || (stored.token.is_alive() && !stored.sets.is_empty()));
         let at = self.scenes.iter().position(|stored| stored.token == token).unwrap_or(self.scenes.len());
         if at == self.scenes.len() {
             self.scenes.push(StoredScene::new(token));
         }
         let (stored, mut pending) = (&mut self.scenes[at], Pending::default());
-        stored.update(scene, layers, feeds, &mut self.store, &mut pending)?;
-        stored.keep(layers, frame);
+        stored.update(scene, (layers, frame), feeds, &mut self.store, &mut pending)?;
+
         Ok((&mut self.store, stored, pending))
     }
 }

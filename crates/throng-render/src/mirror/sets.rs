@@ -1,26 +1,20 @@
-//! Keeps the GPU's copy of one scene up to date, as far as its sets are drawn.
+//! The GPU's copy of one set.
 
-use std::{
-    collections::{BTreeMap, HashMap, HashSet},
-    sync::Arc,
-};
+use std::sync::Arc;
 
 use glam::{DAffine3, UVec2, Vec2};
-use rayon::prelude::*;
 use throng_scene::{
-    Bounds, FeedKind, Material, ModelId, Revision, Scene, SceneToken, Set, SetId,
+    Bounds, FeedKind, Material, Revision, Set,
     table::{self, ColumnKind, Spread, stretch_of},
 };
 
 use super::{
-    blueprint::Blueprint,
     models::StoredModel,
     store::{Pending, Store},
     table::StoredTable,
 };
 use crate::{
     Feed, RenderError,
-    feed::Feeds,
     gpu::{
         pool::{Block, padded},
         shaders::Flags,
@@ -43,7 +37,7 @@ pub struct StoredSet {
     pub flags: Flags,
     /// Where the rows are, unless they are a GPU feed's.
     pub spread: Spread,
-    pub id: SetId,
+
     pub feed: FeedKind,
     /// Holds every instance, in the world. `None` for a GPU feed with no extent.
     pub bounds: Option<Bounds>,
@@ -51,21 +45,45 @@ pub struct StoredSet {
     pub groups: Vec<Spread>,
     /// For a GPU feed, its capacity.
     pub instances: usize,
-    layers: u32,
-    last_drawn: u64,
+    pub layers: u32,
+    /// The frame in which it was last drawn on other layers than its present ones.
+    pub last_drawn: u64,
     /// A [`Segment`] for each of the table's, then the [`Dissolve`] and the highlighted rows.
     segments: Option<Block>,
     revision: Revision,
-    model_revision: Revision,
-    material: Option<Material>,
+    /// What its model was made from.
+    pub made_from: (Revision, Option<Box<Material>>),
 }
 
 impl StoredSet {
+    /// It must be [updated](Self::update) before it is drawn.
+    pub fn new(set: &Set, model: Arc<StoredModel>, model_revision: Revision, table: StoredTable) -> Self {
+        Self {
+            model,
+            table,
+            parent: set.parent(),
+            parent_stretch: 1.0,
+            casts_shadows: false,
+            dissolve: set.dissolve(),
+            flags: Flags::empty(),
+            spread: Spread::default(),
+            feed: set.feed(),
+            bounds: None,
+            groups: Vec::new(),
+            instances: 0,
+            layers: set.layers(),
+            last_drawn: 0,
+            segments: None,
+            revision: Revision::default(),
+            made_from: (model_revision, set.material().cloned().map(Box::new)),
+        }
+    }
+
     pub fn segment_address(&self, segment: usize) -> u32 {
         self.segments.as_ref().map_or(0, Block::address) + segment as u32 * quads::<Segment>()
     }
 
-    fn update<'a>(
+    pub fn update<'a>(
         &mut self,
         set: &'a Set,
         feed: Option<&Feed>,
@@ -141,141 +159,5 @@ impl StoredSet {
         });
         pending.tables.push(&block, 0, [padded(&segments.collect::<Vec<_>>()), rest].concat());
         Ok(block)
-    }
-}
-
-#[derive(Debug)]
-pub struct StoredScene {
-    pub token: SceneToken,
-    sets: BTreeMap<SetId, StoredSet>,
-    /// The sets on these layers are as they were at this revision.
-    fresh: (Revision, u32),
-}
-
-impl StoredScene {
-    pub fn new(token: SceneToken) -> Self {
-        Self { token, sets: BTreeMap::new(), fresh: Default::default() }
-    }
-
-    pub fn sets_on(&self, layers: u32) -> impl Iterator<Item = &StoredSet> + Clone {
-        self.sets.values().filter(move |set| set.layers & layers != 0)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.sets.is_empty()
-    }
-
-    /// Makes the next update look at every set.
-    pub fn touch(&mut self) {
-        self.fresh.1 = 0;
-    }
-
-    /// Notes that the sets on some layers are drawn in frame `now`.
-    pub fn keep(&mut self, layers: u32, now: u64) {
-        self.sets.values_mut().filter(|set| set.layers & layers != 0).for_each(|set| set.last_drawn = now);
-    }
-
-    /// Frees the sets that were last drawn before a frame.
-    pub fn reclaim(&mut self, before: u64) {
-        let count = self.sets.len();
-        self.sets.retain(|_, set| set.last_drawn >= before);
-        if self.sets.len() < count {
-            self.touch();
-        }
-    }
-
-    /// Brings the sets on some layers up to date.
-    pub fn update<'a>(
-        &mut self,
-        scene: &'a Scene,
-        layers: u32,
-        feeds: &Feeds,
-        store: &mut Store,
-        pending: &mut Pending<'a>,
-    ) -> Result<(), RenderError> {
-        let fresh_layers = if self.fresh.0 == scene.revision() { self.fresh.1 } else { 0 };
-        if self.fresh.0 == scene.revision() && layers & !fresh_layers == 0 {
-            return Ok(());
-        }
-        self.update_models(scene, layers, store, pending)?;
-        self.sets.retain(|&id, stored| scene.set(id).map(|set| stored.layers = set.layers()).is_ok());
-        let mut is_settling = false;
-        for (&id, stored) in self.sets.iter_mut().filter(|(_, set)| set.layers & layers != 0) {
-            let set = scene.set(id)?;
-            stored.update(set, feeds.get(id), store, pending)?;
-            is_settling |= stored.table.is_settling(set);
-        }
-        self.fresh = (scene.revision(), if is_settling { 0 } else { fresh_layers | layers });
-        Ok(())
-    }
-
-    /// Gives every set on some layers an entry with its present model.
-    fn update_models(
-        &mut self,
-        scene: &Scene,
-        layers: u32,
-        store: &mut Store,
-        pending: &mut Pending,
-    ) -> Result<(), RenderError> {
-        let fresh = |id: SetId, set: &Set| {
-            self.sets.get(&id).filter(|stored| {
-                Ok(stored.model_revision) == scene.model_revision(set.model())
-                    && stored.material.as_ref() == set.material()
-            })
-        };
-        let stale: Vec<_> = scene
-            .sets()
-            .filter(|&(id, set, _)| set.layers() & layers != 0 && fresh(id, set).is_none())
-            .collect();
-        if stale.is_empty() {
-            return Ok(());
-        }
-        // Sets that keep their model's own materials share its tables.
-        let plain = scene.sets().filter(|(_, set, _)| set.material().is_none());
-        let mut plain: HashMap<ModelId, Arc<StoredModel>> =
-            plain.filter_map(|(id, set, _)| Some((set.model(), fresh(id, set)?.model.clone()))).collect();
-
-        let (mut seen, lod) = (HashSet::new(), store.lod);
-        let wanted = stale.iter().filter(|(_, set, _)| {
-            set.material().is_some() || (!plain.contains_key(&set.model()) && seen.insert(set.model()))
-        });
-        let blueprints: BTreeMap<SetId, Blueprint> = (wanted.collect::<Vec<_>>().into_par_iter())
-            .map(|&(id, set, model)| (id, Blueprint::new(model, set.material(), lod)))
-            .collect();
-        let all = || blueprints.values();
-        let loaded =
-            store.load(all().flat_map(Blueprint::meshes), all().flat_map(Blueprint::textures), pending)?;
-        for (id, set, _) in stale {
-            let model = match blueprints.get(&id) {
-                Some(blueprint) => Arc::new(StoredModel::new(blueprint, &loaded, store, pending)?),
-                None => plain[&set.model()].clone(),
-            };
-            if set.material().is_none() {
-                plain.insert(set.model(), model.clone());
-            }
-            let stored = StoredSet {
-                model,
-                table: self.sets.remove(&id).map(|old| old.table).unwrap_or_default(),
-                parent: set.parent(),
-                parent_stretch: 1.0,
-                casts_shadows: set.casts_shadows(),
-                dissolve: set.dissolve(),
-                flags: Flags::empty(),
-                spread: Spread::default(),
-                id,
-                feed: set.feed(),
-                bounds: None,
-                groups: Vec::new(),
-                instances: 0,
-                layers: set.layers(),
-                last_drawn: 0,
-                segments: None,
-                revision: Revision::default(),
-                model_revision: scene.model_revision(set.model())?,
-                material: set.material().cloned(),
-            };
-            self.sets.insert(id, stored);
-        }
-        Ok(())
     }
 }

@@ -7,11 +7,19 @@ use crate::{
         script::{Script, Work},
         shaders::Flags,
     },
-    layout::{MARKS_AT, Stage, TOTALS_AT},
+    layout::{CHUNK_ROWS, MARKS_AT, Stage, TOTALS_AT},
     plan::rounds::Round,
 };
 
 const PREPARE: Program = Program::compute("prepare", "main", Flags::empty());
+
+/// So many keep the largest GPU busy. Beyond that, each takes several turns, and an idle turn costs next to nothing.
+const ENOUGH_WORKGROUPS: u32 = 4096;
+
+/// A workgroup tests one chunk with each of its threads.
+fn workgroups_for(chunks: u32) -> u32 {
+    chunks.min(ENOUGH_WORKGROUPS).max(chunks.div_ceil(CHUNK_ROWS))
+}
 
 pub fn clear_totals(script: &mut Script, job: Job) {
     script.clear(&job.lists.counters, u64::from(TOTALS_AT) * 4..u64::from(MARKS_AT) * 4);
@@ -33,12 +41,14 @@ pub fn cull(script: &mut Script, job: Job, round: &Round, stage: &Stage) {
             continue;
         };
         let (first_item, end_item, end_group) = (sweep.spans.start, sweep.spans.end, sweep.groups.end);
-        script.stage(&Stage { first_item, end_item, first_group, end_group, ..*stage });
+        let workgroups = workgroups_for(end_group - first_group);
+        script.stage(&Stage { first_item, end_item, first_group, end_group, workgroups, ..*stage });
         job.store.bind_columns(script, &sweep.source);
-        script.dispatch("cull instances", instances, Work::folded(end_group - first_group));
+        script.dispatch("cull instances", instances, Work::folded(workgroups));
     }
-    script.stage(stage);
-    let work = (round.cluster_groups() > 0).then(|| Work::folded(round.cluster_groups()));
+    let workgroups = round.cluster_groups().min(ENOUGH_WORKGROUPS);
+    script.stage(&Stage { workgroups, ..*stage });
+    let work = (workgroups > 0).then(|| Work::folded(workgroups));
     job.dispatch_if(script, "cull clusters", clusters, work);
     prepare(script);
 }

@@ -2,13 +2,13 @@
 
 use std::mem::offset_of;
 
-use glam::{UVec2, UVec4};
+use glam::UVec4;
 
 use super::Job;
 use crate::{
     gpu::{
-        pipelines::{DEPTH_FORMAT, Drawing, Program},
-        script::{Attachment, Call, RenderPass, Script, Work},
+        pipelines::{DEPTH_FORMAT, DEPTH_ONLY, Drawing, Program},
+        script::{Attachment, Call, RenderPass, Script, Viewport, Work},
         shaders::Flags,
     },
     layout::*,
@@ -29,16 +29,16 @@ pub fn camera(script: &mut Script, job: Job, round: &Round, stage: &Stage) {
         flags,
         drawing: Some(Drawing { color: Some((ID_FORMAT, writes)), depth, ..Drawing::default() }),
     };
-    let viewport = [UVec2::ZERO, job.size()];
+
     if stage.ties == 0 {
         let program = program("camera", job.flags & Flags::EXPORT, wgpu::ColorWrites::ALL, NEARER);
         let depth = Some(Attachment { view: depths.clone(), clears: is_early && stage.is_first != 0 });
-        let calls = calls(job, round, CAMERA, viewport, program).collect();
+        let calls = calls(job, round, CAMERA, program).collect();
         script.render("hardware raster", RenderPass { color, depth, calls });
     } else {
         // This pass reads depth and writes only to the winners, but a render pass needs some attachment.
         let program = program("ties", job.flags & Flags::RASTERISERS, wgpu::ColorWrites::empty(), None);
-        let calls = calls(job, round, CAMERA, viewport, program).collect();
+        let calls = calls(job, round, CAMERA, program).collect();
         script.render("ties", RenderPass { color, depth: None, calls });
     }
 }
@@ -47,11 +47,8 @@ pub fn shadows(script: &mut Script, job: Job, round: &Round, clears: bool) {
     let Some(map) = job.shadows.and_then(|maps| maps.texture.clone()) else { return };
     let drawing = Some(Drawing { depth: NEARER, ..Drawing::default() });
     let program = Program { shader: "draw", entry: "shadow", flags: Flags::empty(), drawing };
-    let of_view = |view: u32| {
-        let lens = &job.frame.lenses[view as usize];
-        calls(job, round, view, [lens.corner, lens.size.as_uvec2()], program)
-    };
-    let calls: Vec<_> = (CAMERA + 1..VIEWS).flat_map(of_view).collect();
+
+    let calls: Vec<_> = (CAMERA + 1..VIEWS).flat_map(|view| calls(job, round, view, program)).collect();
     if clears || !calls.is_empty() {
         script.render(
             "hardware shadows",
@@ -60,13 +57,8 @@ pub fn shadows(script: &mut Script, job: Job, round: &Round, clears: bool) {
     }
 }
 
-fn calls(
-    job: Job,
-    round: &Round,
-    view: u32,
-    viewport: [UVec2; 2],
-    plain: Program,
-) -> impl Iterator<Item = Call> {
+fn calls(job: Job, round: &Round, view: u32, plain: Program) -> impl Iterator<Item = Call> {
+    let viewport = Viewport::of(&job.frame.lenses[view as usize]);
     let buckets = move |kind| {
         (0..if kind == IMPOSTOR_KIND { 1 } else { SIZES })
             .map(move |size| hardware_bucket(view, kind, size) as usize)
@@ -83,7 +75,8 @@ fn calls(
             IMPOSTOR_KIND => dithers | Flags::IMPOSTORS,
             _ => Flags::empty(),
         };
-        let program = Program { flags: plain.flags | own | job.flags & Flags::WIND, drawing, ..plain };
+        let entry = if view != CAMERA && own.is_empty() { DEPTH_ONLY } else { plain.entry };
+        let program = Program { flags: plain.flags | own | job.flags & Flags::WIND, drawing, entry, ..plain };
         buckets(kind).map(move |bucket| {
             let offset = offset_of!(Commands, draws) + bucket * size_of::<UVec4>();
             Call { program, viewport, work: Work::Indirect(job.lists.commands.clone(), offset as u64) }

@@ -8,9 +8,10 @@ use super::Job;
 use crate::{
     gpu::{
         pipelines::{Drawing, Program},
-        script::{Attachment, Call, RenderPass, Script, Work},
+        script::{Attachment, Call, RenderPass, Script, Viewport, Work},
         shaders::Flags,
     },
+    layout::CAMERA,
     target::Canvas,
 };
 
@@ -38,7 +39,11 @@ pub fn present(script: &mut Script, job: Job, canvas: &Canvas) {
         | Flags::DEPTH.when(canvas.depth.is_some())
         | Flags::OVER.when(canvas.keeps);
     let program = Program { drawing: Some(drawing), flags, ..program("blit") };
-    let call = Call { program, viewport: [UVec2::ZERO, job.size()], work: Work::Direct(UVec2::new(3, 1)) };
+    let call = Call {
+        program,
+        viewport: Viewport::of(&job.frame.lenses[CAMERA as usize]),
+        work: Work::Direct(UVec2::new(3, 1)),
+    };
     let attachment = |view: &wgpu::TextureView| Attachment { view: view.clone(), clears: !canvas.keeps };
     let depth = canvas.depth.as_ref().map(|(view, _)| attachment(view));
     script.render("present", RenderPass { color: Some(attachment(&canvas.color)), depth, calls: vec![call] });

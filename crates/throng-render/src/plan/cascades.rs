@@ -1,7 +1,7 @@
 //! Fits the sun's cascades to the camera. Nothing here depends on what is visible, and a cascade moves only
 //! by whole texels, so shadows are the same with and without culling and do not shimmer.
 
-use glam::{DMat3, DVec2, DVec3, DVec4, UVec2, Vec4};
+use glam::{DMat3, DVec2, DVec3, DVec4, UVec2, UVec4, Vec4};
 use throng_scene::{Bounds, Camera, Projection, Shadows, Sun};
 
 use super::lens::{self, basis, half_extent};
@@ -13,6 +13,7 @@ const FADE: f64 = 0.1;
 /// Texels around a receiver that filtering and bias may read, across the light and along it.
 const REACH_ACROSS: f64 = 5.0;
 const REACH_ALONG: f64 = 40.0;
+
 /// Depth runs from 0 to 1 over this many radii, so no caster is too near the sun. Floats lose nothing by it.
 const DEPTH_RADII: f64 = (1 << 24) as f64;
 
@@ -142,12 +143,19 @@ impl Slice {
             light.z_axis.extend(half + REACH_ALONG * texel - center.z) / (half * DEPTH_RADII),
             DVec4::W,
         ];
-        lens::from_rows(
-            rows,
-            UVec2::splat(resolution),
-            half,
-            self.caster_planes(light.z_axis, texel).into_iter(),
-        )
+        // Only the texels over the slice are ever read.
+        let side = f64::from(resolution);
+        let texels = Bounds::of(self.corners.map(|at| {
+            DVec3::new(rows[0].dot(at.extend(1.0)), -rows[1].dot(at.extend(1.0)), 0.0) * side / 2.0
+                + side / 2.0
+        }));
+        let [first, end] = [texels.min - REACH_ACROSS, texels.max + REACH_ACROSS + 1.0]
+            .map(|at| at.truncate().as_uvec2().min(UVec2::splat(resolution)));
+        let planes = self.caster_planes(light.z_axis, texel).into_iter();
+        Lens {
+            scissor: UVec4::new(first.x, first.y, end.x, end.y),
+            ..lens::from_rows(rows, UVec2::splat(resolution), half, planes)
+        }
     }
 
     /// Planes around the slice swept towards the sun. Nothing outside them can shade it.

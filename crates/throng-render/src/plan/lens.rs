@@ -1,7 +1,7 @@
 //! Turns a camera into a [`Lens`]. Depth is reversed, and the camera is at the origin.
 
 use bytemuck::Zeroable;
-use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, UVec2};
+use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, UVec2, UVec4};
 use throng_scene::{Camera, DepthOrder, Projection};
 
 use crate::layout::Lens;
@@ -44,6 +44,7 @@ pub fn from_rows(
         clip_from_world: clip_from_world.as_mat4(),
         world_from_clip: clip_from_world.inverse().as_mat4(),
         size: size.as_vec2(),
+        scissor: UVec4::new(0, 0, size.x, size.y),
         pixels_per_metre: (f64::from(size.y) / (2.0 * half_height)) as f32,
         depth_per_metre: z.truncate().length() as f32,
 

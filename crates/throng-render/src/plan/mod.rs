@@ -2,6 +2,7 @@
 
 pub mod anchors;
 pub mod cascades;
+mod judge;
 pub mod lens;
 pub mod rounds;
 pub mod runs;

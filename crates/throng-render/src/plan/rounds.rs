@@ -3,14 +3,21 @@
 use std::ops::Range;
 
 use bytemuck::Zeroable;
-use glam::{DVec3, UVec4};
+use glam::UVec4;
 
 use super::runs::Run;
-use crate::{gpu::shaders::Flags, layout::*, mirror::table::Source};
+use crate::{
+    gpu::shaders::Flags,
+    layout::*,
+    mirror::{ladder::Cost, table::Source},
+};
 
 const BUCKETS: usize = TASKS as usize + 1;
 /// Entries that a bucket of many threads holds however small the lists are.
 const LEAST_WIDE: u32 = 64;
+/// The lists grow beyond this size, up to their limit, only to keep a frame within `FEW_ROUNDS`.
+const USUAL_BYTES: u64 = 128 << 20;
+const FEW_ROUNDS: u64 = 16;
 
 /// The spans of one round that read one buffer of columns.
 #[derive(Clone, Debug)]
@@ -31,6 +38,8 @@ pub struct Round {
     pub capacities: [u32; BUCKETS],
     pub has_camera: bool,
     entries: u32,
+    /// The cost of all rows, by their views and by whether they may be dithered.
+    tallies: Vec<(u32, bool, Cost)>,
 }
 
 impl Round {
@@ -42,6 +51,7 @@ impl Round {
             capacities: [0; BUCKETS],
             has_camera: false,
             entries: 0,
+            tallies: Vec::new(),
         }
     }
 
@@ -66,57 +76,81 @@ impl Round {
         bytemuck::cast(starts)
     }
 
-    fn add(&mut self, run: &Run, rows: Range<u32>, eye: DVec3, spans: &mut Vec<Span>) {
+    fn add(&mut self, run: &Run, rows: Range<u32>, spans: &mut Vec<Span>) {
         let (group, span) = (self.instance_groups(), spans.len() as u32);
 
-        let mut sweep = self.sweeps.pop_if(|sweep| sweep.source == *run.source).unwrap_or_else(|| Sweep {
-            source: run.source.clone(),
-            spans: span..span,
-            groups: group..group,
-            first_camera_group: None,
-        });
-        sweep.spans.end += 1;
-        sweep.groups.end += rows.end.div_ceil(CHUNK_ROWS) - rows.start / CHUNK_ROWS;
-        sweep.first_camera_group = sweep.first_camera_group.or(run.is_for_camera().then_some(group));
-        self.sweeps.push(sweep);
+        if self.sweeps.last().is_none_or(|sweep| sweep.source != *run.source) {
+            let source = run.source.clone();
+            self.sweeps.push(Sweep {
+                source,
+                spans: span..span,
+                groups: group..group,
+                first_camera_group: None,
+            });
+        }
+        if let Some(sweep) = self.sweeps.last_mut() {
+            sweep.spans.end += 1;
+            sweep.groups.end += rows.end.div_ceil(CHUNK_ROWS) - rows.start / CHUNK_ROWS;
+            sweep.first_camera_group = sweep.first_camera_group.or(run.is_for_camera().then_some(group));
+        }
+        let cost = run.cost.combine(run.cost, |cost, _| cost * rows.len() as u32);
+        match self.tallies.iter_mut().rfind(|tally| (tally.0, tally.1) == (run.views, run.may_dither)) {
+            Some((.., tally)) => *tally = tally.combine(cost, |a, b| a + b),
+            None => self.tallies.push((run.views, run.may_dither, cost)),
+        }
         self.records += rows.len() as u32;
         self.has_camera |= run.is_for_camera();
-        let offset = run.set.parent.translation - eye;
         spans.push(Span {
-            offset: offset.as_vec3(),
-            offset_low: (offset - offset.as_vec3().as_dvec3()).as_vec3(),
-            segment: run.set.segment_address(run.segment),
-            batch: run.batch.address,
+            offset: run.offset[0],
+            offset_low: run.offset[1],
+            segment: run.segment,
+            batch: run.batch,
             first_row: rows.start,
             end_row: rows.end,
             first_group: group,
             views: run.views,
-            rung: run.rung as u32,
+            rung: run.rung,
             ..Span::zeroed()
         });
     }
-}
 
-/// Calls `need` with each bucket that one row of a run may fill, and the most entries that it may add.
-fn worst_case(run: &Run, rasterisers: Flags, mut need: impl FnMut(u32, u32)) {
-    let may_dither = run.set.flags.intersects(Flags::DISSOLVE | Flags::LEVELS.when(run.is_for_camera()));
-    need(TASKS, run.cost().tasks * run.views.count_ones());
-    for (kind, sizes) in (0..).zip(&run.cost().clusters) {
-        for (size, &clusters) in (0..).zip(sizes).filter(|&(_, &clusters)| clusters > 0) {
-            if rasterisers.contains(Flags::COMPUTE) {
-                // A cluster whose triangles are shared between threads moves to a wider bucket.
-                (size..SIZES).for_each(|bucket| need(bucket, clusters * run.views.count_ones()));
-            }
-            if rasterisers.contains(Flags::HARDWARE) {
-                for view in (0..VIEWS).filter(|view| run.views & 1 << view != 0) {
-                    need(hardware_bucket(view, kind, size), clusters);
-                    if may_dither && kind < CUTOUT_KIND {
-                        need(hardware_bucket(view, CUTOUT_KIND, size), clusters);
+    /// Turns the tallies into capacities. `wide` gives that of a bucket of many threads.
+    fn close(&mut self, rasterisers: Flags, wide: impl Fn(u32) -> u32) {
+        for (views, may_dither, cost) in self.tallies.drain(..) {
+            let mut need = |bucket: u32, entries: u32| self.capacities[bucket as usize] += entries;
+            for view in (0..VIEWS).filter(|view| views & 1 << view != 0) {
+                need(TASKS, cost.tasks);
+                for (kind, sizes) in (0..).zip(cost.clusters) {
+                    for (size, clusters) in (0..).zip(sizes) {
+                        let in_hardware = clusters * u32::from(rasterisers.contains(Flags::HARDWARE));
+                        need(size, clusters * u32::from(rasterisers.contains(Flags::COMPUTE)));
+                        need(hardware_bucket(view, kind, size), in_hardware);
+                        need(
+                            hardware_bucket(view, CUTOUT_KIND, size),
+                            in_hardware * u32::from(may_dither && kind < CUTOUT_KIND),
+                        );
                     }
                 }
             }
         }
+        let clusters: u32 = self.capacities[..SIZES as usize].iter().sum();
+        (SIZES..COMPUTE_BUCKETS)
+            .for_each(|bucket| self.capacities[bucket as usize] = wide(bucket).min(clusters));
     }
+}
+
+/// The places in the lists that [`Round::close`] keeps for one row of a run.
+fn entries_of(run: &Run, rasterisers: Flags) -> u32 {
+    let (mut entries, all) = (run.cost.tasks, run.cost.total());
+    if rasterisers.contains(Flags::COMPUTE) {
+        entries += all;
+    }
+    if rasterisers.contains(Flags::HARDWARE) {
+        entries += all
+            + u32::from(run.may_dither)
+                * run.cost.clusters[..CUTOUT_KIND as usize].as_flattened().iter().sum::<u32>();
+    }
+    entries * run.views.count_ones()
 }
 
 #[derive(Debug)]
@@ -128,46 +162,37 @@ pub struct Plan {
 
 impl Plan {
     /// The records, and likewise the lists, take at most `scratch_bytes` unless a single row needs more.
-    pub fn new(runs: &[Run], eye: DVec3, rasterisers: Flags, scratch_bytes: u64) -> Self {
-        let most_records = (scratch_bytes / size_of::<Record>() as u64) as u32;
-        let all_entries = (scratch_bytes / size_of::<Entry>() as u64) as u32;
-        let wide = |bucket: u32| (all_entries >> (4 + bucket - SIZES)).max(LEAST_WIDE);
+    pub fn new(runs: &[Vec<Run>], rasterisers: Flags, scratch_bytes: u64) -> Self {
+        let row_bytes =
+            |run: &Run| size_of::<Record>().max(entries_of(run, rasterisers) as usize * size_of::<Entry>());
+        let needed: u64 =
+            runs.iter().flatten().map(|run| run.rows.len() as u64 * row_bytes(run) as u64).sum();
+        let bytes = (needed / FEW_ROUNDS).next_power_of_two().max(USUAL_BYTES).min(scratch_bytes);
+        let most_records = (bytes / size_of::<Record>() as u64) as u32;
+        let all_entries = (bytes / size_of::<Entry>() as u64) as u32;
+        let wide = |bucket: u32| (all_entries >> (3 + bucket - SIZES)).max(LEAST_WIDE);
         let most_entries = all_entries.saturating_sub(1 + (SIZES..COMPUTE_BUCKETS).map(wide).sum::<u32>());
 
-        let (mut rounds, mut spans) = (Vec::<Round>::new(), Vec::with_capacity(runs.len()));
-        for run in runs {
-            let mut row_entries = 0;
-            worst_case(run, rasterisers, |_, entries| row_entries += entries);
-            let room = |round: &Round| {
-                most_records
-                    .saturating_sub(round.records)
-                    .min(most_entries.saturating_sub(round.entries) / row_entries)
-            };
-            let mut rows = run.rows.clone();
+        let (mut rounds, mut round) = (Vec::new(), Round::new(runs.first().map_or(0, |runs| runs[0].page)));
+        let mut spans = Vec::with_capacity(runs.iter().map(Vec::len).sum());
+        for run in runs.iter().flatten() {
+            let (mut rows, row_entries) = (run.rows.clone(), entries_of(run, rasterisers));
             while !rows.is_empty() {
-                if rounds.last().is_none_or(|round| round.geometry_page != run.batch.page || room(round) == 0)
-                {
-                    rounds.push(Round::new(run.batch.page));
+                let free = most_entries.saturating_sub(round.entries);
+                let room = most_records.saturating_sub(round.records).min(free / row_entries);
+                if round.geometry_page != run.page || (room == 0 && round.records > 0) {
+                    rounds.push(std::mem::replace(&mut round, Round::new(run.page)));
+
+                    continue;
                 }
-                let last = rounds.len() - 1;
-                let round = &mut rounds[last];
-                let count = room(round).clamp(1, rows.len() as u32);
-                round.add(run, rows.start..rows.start + count, eye, &mut spans);
+                let count = room.clamp(1, rows.len() as u32);
+                round.add(run, rows.start..rows.start + count, &mut spans);
                 round.entries += count * row_entries;
-                worst_case(run, rasterisers, |bucket, entries| {
-                    round.capacities[bucket as usize] += count * entries
-                });
                 rows.start += count;
             }
         }
-
-        for round in &mut rounds {
-            let clusters = round.capacities[SIZES as usize - 1];
-            (SIZES..COMPUTE_BUCKETS)
-                .for_each(|bucket| round.capacities[bucket as usize] = wide(bucket).min(clusters));
-        }
-        let last = rounds.pop().unwrap_or(Round::new(0));
-        rounds.push(Round { has_camera: true, ..last });
+        rounds.push(Round { has_camera: true, ..round });
+        rounds.iter_mut().for_each(|round| round.close(rasterisers, wide));
         Self { rounds, spans }
     }
 }

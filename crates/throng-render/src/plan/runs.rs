@@ -2,207 +2,177 @@
 
 use std::ops::Range;
 
-use glam::{DVec3, Vec3A};
-use throng_scene::{
-    Bounds, FeedKind,
-    table::{Segment, Spread},
-};
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+use throng_scene::{FeedKind, table::Segment};
 
+use super::judge::{Extent, Judge, Placed, Sighting};
 use crate::{
-    layout::{CAMERA, Frame, VIEWS},
-    mirror::{
-        ladder::{Cost, Rung},
-        models::StoredBatch,
-        sets::{GROUP, StoredSet},
-        table::Source,
-    },
+    gpu::shaders::Flags,
+    layout::{CAMERA, Frame},
+    mirror::{ladder::Cost, scenes::StoredScene, sets::GROUP, table::Source},
 };
 
 /// A node whose rows hold no more clusters than this is left to the GPU whole.
 const LEAF_CLUSTERS: usize = 8192;
-/// Covers a level's cross-fade and rounding, so that a rung never overrules the GPU's own choice.
-const RUNG_MARGIN: f32 = 1.05;
+/// Sets that one thread takes at a time. Fewer are not worth waking other threads for.
+const BATCH: usize = 512;
 
 /// Rows of one segment, with one batch of their model.
 #[derive(Clone, Debug)]
 pub struct Run<'a> {
-    pub set: &'a StoredSet,
-    pub batch: &'a StoredBatch,
-    pub segment: usize,
     pub source: &'a Source,
+    pub page: usize,
+    /// The addresses of the segment and of the batch.
+    pub segment: u32,
+    pub batch: u32,
+    /// The set's origin minus the camera's position, as the sum of two numbers.
+    pub offset: [Vec3; 2],
     /// Places in the segment.
     pub rows: Range<u32>,
     /// The camera alone, or any cascades.
     pub views: u32,
     /// Every row is past this rung of the model's ladder.
-    pub rung: usize,
+    pub rung: u32,
+    /// The most that one row costs in one view.
+    pub cost: Cost,
+    pub may_dither: bool,
 }
 
 impl Run<'_> {
     pub fn is_for_camera(&self) -> bool {
         self.views == 1 << CAMERA
     }
-
-    /// The most that one row costs in one view.
-    pub fn cost(&self) -> &Cost {
-        &self.batch.costs[self.rung][usize::from(!self.is_for_camera())]
-    }
 }
 
 /// Shadows come first, because shading needs all of them; then runs are grouped by page.
-pub fn find<'a>(
-    sets: impl Iterator<Item = &'a StoredSet> + Clone,
-    eye: DVec3,
-    frame: &Frame,
-    cascades: u32,
-) -> Vec<Run<'a>> {
-    let mut walk = Walk { eye, frame, found: Vec::new() };
-    let mut runs = Vec::new();
-    for views in [cascades, 1 << CAMERA].into_iter().filter(|&views| views != 0) {
-        for set in sets.clone().filter(|set| set.casts_shadows || views == 1 << CAMERA) {
-            walk.add_set(set, views, &mut runs);
+pub fn find<'a>(scene: &'a StoredScene, eye: DVec3, frame: &Frame, cascades: u32) -> Vec<Vec<Run<'a>>> {
+    let judge = &Judge::new(frame);
+    let batch = |first: usize| {
+        let sets = scene.sets[first..scene.sets.len().min(first + BATCH)].values();
+        let [mut casting, mut seen] =
+            [(); 2].map(|()| Walk { judge, eye, found: Vec::new(), runs: Vec::with_capacity(sets.len()) });
+        for set in sets.filter(|set| set.layers & scene.summary.layers != 0) {
+            let placed = Placed::new(set, eye);
+            casting.add_set(&placed, if set.casts_shadows { cascades } else { 0 });
+            seen.add_set(&placed, 1 << CAMERA);
         }
-    }
-    runs.sort_by_key(|run| (run.is_for_camera(), run.batch.page, run.source));
-    runs
+        // Each list is for one kind of view, page of geometry and buffer of columns.
+        [casting.runs, seen.runs].into_iter().flat_map(|mut runs| {
+            runs.sort_by_key(|run| (run.page, run.source));
+            std::iter::from_fn(move || {
+                let key = runs.last().map(|run| (run.page, run.source))?;
+                let first = runs.partition_point(|run| (run.page, run.source) < key);
+                Some(if first == 0 { std::mem::take(&mut runs) } else { runs.split_off(first) })
+            })
+        })
+    };
+    let mut lists: Vec<Vec<Run>> = match scene.sets.len() {
+        ..=BATCH => batch(0).collect(),
+        sets => (0..sets).into_par_iter().step_by(BATCH).flat_map_iter(batch).collect(),
+    };
+    lists.sort_by_key(|runs| (runs[0].is_for_camera(), runs[0].page, runs[0].source));
+    lists
 }
 
-/// What is known of some rows from where they are.
+struct Walk<'a, 'j> {
+    judge: &'j Judge<'j>,
+    eye: DVec3,
+    /// Places of the present segment, with their views and their rung.
+    found: Vec<(Range<usize>, u32, usize)>,
+    runs: Vec<Run<'a>>,
+}
+
+/// What is known of some rows.
 #[derive(Clone, Copy)]
 struct Verdict {
-    /// The views that may see them.
-    views: u32,
+    sighting: Sighting,
     rung: usize,
-    /// Whether the same would be said of any part of them.
+    /// Whether a look at their parts would not pay.
     is_final: bool,
 }
 
-struct Walk<'a> {
-    eye: DVec3,
-    frame: &'a Frame,
-    found: Vec<(Range<usize>, Verdict)>,
-}
+impl<'a> Walk<'a, '_> {
+    /// `None` if no view sees them.
+    fn verdict(
+        &self,
+        placed: &Placed,
+        extent: Option<Extent>,
+        rows: usize,
+        known: Sighting,
+    ) -> Option<Verdict> {
+        let (judge, set, extent) = (self.judge, placed.set, &extent?);
+        let sighting @ Sighting { views, holding } =
+            Some(judge.sight(set, extent, known)).filter(|seen| seen.views != 0)?;
+        let rung = judge.rung(set, extent, views);
+        let is_final = rows * set.model.clusters[rung] as usize <= LEAF_CLUSTERS
+            || (views == holding && !judge.has_coarser(set, extent, views, rung));
+        Some(Verdict { sighting, rung, is_final })
+    }
 
-impl Walk<'_> {
-    fn add_set<'a>(&mut self, set: &'a StoredSet, views: u32, runs: &mut Vec<Run<'a>>) {
-        let whole = match set.bounds {
-            Some(bounds) if set.feed != FeedKind::Gpu => self.judge(set, bounds, set.spread, views),
+    fn add_set(&mut self, placed: &Placed<'a>, views: u32) {
+        let (set, start) = (placed.set, self.judge.start(views));
+        let whole = match &set.bounds {
+            _ if views == 0 => None,
+            Some(bounds) if set.feed != FeedKind::Gpu => {
+                self.verdict(placed, placed.whole(bounds, self.eye), set.instances, start)
+            }
             // What a kernel writes may be anywhere.
-            _ => Verdict { views, rung: 0, is_final: true },
+            _ => Some(Verdict { sighting: start, rung: 0, is_final: true }),
         };
-        if whole.views == 0 {
-            return;
-        }
+        let Some(whole) = whole else { return };
+        let has_groups = set.groups.len() > 1 && !whole.is_final;
         for (group, segments) in set.table.segments.chunks(GROUP).enumerate() {
-            let spread = set.groups.get(group).filter(|_| segments.len() > 1 && !whole.is_final);
-            let verdict = spread.map_or(whole, |&spread| self.judge_spread(set, spread, whole.views));
-            for (segment, stored) in (group * GROUP..).zip(segments).take_while(|_| verdict.views != 0) {
+            let own =
+                || self.verdict(placed, placed.around(set.groups[group]), set.instances, whole.sighting);
+            let Some(verdict) = (if has_groups { own() } else { Some(whole) }) else { continue };
+            for (segment, stored) in (group * GROUP..).zip(segments) {
                 let Some(stored) = stored.as_ref().filter(|stored| stored.rows > 0) else { continue };
-                match set.table.trees().get(segment) {
-                    Some(Some(tree)) if !verdict.is_final => {
-                        self.visit(set, tree, tree.root(), verdict.views)
-                    }
-                    _ => self.found.push((0..stored.rows, verdict)),
+                match set.table.trees().get(segment).filter(|_| !verdict.is_final) {
+                    Some(Some(tree)) => self.visit(placed, tree, tree.root(), verdict.sighting),
+                    _ => self.found.push((0..stored.rows, verdict.sighting.views, verdict.rung)),
                 }
-                for (rows, Verdict { views, rung, .. }) in self.found.drain(..) {
-                    let (rows, source) = (rows.start as u32..rows.end as u32, &stored.source);
-                    let run = |batch| Run { set, batch, segment, source, rows: rows.clone(), views, rung };
-                    runs.extend(set.model.batches.iter().map(run).filter(|run| run.cost().total() > 0));
-                }
+                self.add_runs(placed, segment, &stored.source);
             }
         }
     }
 
-    fn visit(&mut self, set: &StoredSet, tree: &Segment, node: (usize, usize), views: u32) {
-        let (verdict, rows) = (self.judge_spread(set, tree.spread(node), views), tree.places(node));
-        if verdict.views == 0 {
+    fn visit(&mut self, placed: &Placed, tree: &Segment, node: (usize, usize), known: Sighting) {
+        let rows = tree.places(node);
+        let Some(Verdict { sighting, rung, is_final }) =
+            self.verdict(placed, placed.around(tree.spread(node)), rows.len(), known)
+        else {
             return;
-        }
-        if !verdict.is_final
-            && node.0 > 0
-            && rows.len() * set.model.clusters[verdict.rung] as usize > LEAF_CLUSTERS
-        {
-            return tree.children(node).for_each(|child| self.visit(set, tree, child, verdict.views));
+        };
+        if !is_final && node.0 > 0 {
+            return tree.children(node).for_each(|child| self.visit(placed, tree, child, sighting));
         }
         match self.found.last_mut() {
-            Some((last, said))
-                if (last.end, said.views, said.rung) == (rows.start, verdict.views, verdict.rung) =>
-            {
+            Some((last, views, same)) if (last.end, *views, *same) == (rows.start, sighting.views, rung) => {
                 last.end = rows.end
             }
-            _ => self.found.push((rows, verdict)),
+            _ => self.found.push((rows, sighting.views, rung)),
         }
     }
 
-    fn judge_spread(&self, set: &StoredSet, spread: Spread, views: u32) -> Verdict {
-        self.judge(set, spread.bounds(set.model.reach).transformed(&set.parent), spread, views)
-    }
-
-    /// `bounds` holds the rows' triangles, in the world.
-    fn judge(&self, set: &StoredSet, bounds: Bounds, spread: Spread, views: u32) -> Verdict {
-        let (mut touching, mut holding) =
-            if self.frame.culling == 0 { (views, views) } else { self.test(set, bounds, views) };
-        let distances = || {
-            let farthest = ((bounds.center() - self.eye).abs() + bounds.half()).length();
-            [bounds.distance_to(self.eye) as f32 * 0.9999, farthest as f32]
-        };
-        if let Some([_, end]) = set.dissolve.far.filter(|_| self.frame.culling != 0) {
-            let [nearest, farthest] = distances();
-            touching *= u32::from(nearest < end);
-            holding *= u32::from(farthest < end);
+    /// Turns what has been found into runs.
+    fn add_runs(&mut self, Placed { set, offset, .. }: &Placed<'a>, segment: usize, source: &'a Source) {
+        let offset = [offset.as_vec3(), (offset - offset.as_vec3().as_dvec3()).as_vec3()];
+        for (rows, views, rung) in self.found.drain(..) {
+            let is_for_camera = views == 1 << CAMERA;
+            let runs = set.model.batches.iter().map(|batch| Run {
+                source,
+                page: batch.page,
+                segment: set.segment_address(segment),
+                batch: batch.address,
+                offset,
+                rows: rows.start as u32..rows.end as u32,
+                views,
+                rung: rung as u32,
+                cost: batch.costs[rung][usize::from(!is_for_camera)],
+                may_dither: set.flags.intersects(Flags::DISSOLVE | Flags::LEVELS.when(is_for_camera)),
+            });
+            self.runs.extend(runs.filter(|run| run.cost.total() > 0));
         }
-        let (mut rung, mut last_rung) = (0, 0);
-        if touching != 0 && set.model.ladder.rungs.len() > 1 {
-            let (stretch, view) = (spread.stretch * set.parent_stretch, touching.trailing_zeros());
-            // A cascade's rows are judged as if they stood where it starts.
-            let start = (view as usize).checked_sub(2).map_or(0.0, |before| self.frame.cascade_fades[before]);
-            let [nearest, farthest] = if view == CAMERA { distances() } else { [start; 2] };
-            [rung, last_rung] =
-                [nearest, farthest].map(|distance| self.rung(set, distance, stretch, touching));
-        }
-        Verdict { views: touching, rung, is_final: touching == holding && rung == last_rung }
-    }
-
-    /// The last rung that rows at a distance are surely past, in all of some views. See `levels.wesl`.
-    fn rung(&self, set: &StoredSet, distance: f32, stretch: f32, views: u32) -> usize {
-        let (lenses, stretch) = (&self.frame.lenses, stretch * RUNG_MARGIN);
-        let (camera, distance) =
-            (&lenses[CAMERA as usize], (distance - stretch * set.model.level_reach) / RUNG_MARGIN);
-        let pixel = if camera.perspective == 0.0 { 1.0 } else { distance } / camera.pixels_per_metre;
-        let cascades = (CAMERA + 1..VIEWS).filter(|view| views & 1 << view != 0);
-        let texels = cascades.map(|view| self.frame.shadow_error / lenses[view as usize].pixels_per_metre);
-        let error = texels.reduce(f32::min).unwrap_or(pixel * self.frame.pixel_error);
-        // A condition of zero always holds.
-        let is_past = |rung: &Rung| {
-            rung.distance <= distance.max(0.0)
-                && rung.span * stretch <= (pixel * camera.size.y).max(0.0)
-                && rung.error * stretch <= error.max(0.0)
-        };
-        set.model.ladder.rungs.partition_point(is_past).max(1) - 1
-    }
-
-    /// Those of `views` that a box may touch, and those that hold all of it.
-    fn test(&self, set: &StoredSet, bounds: Bounds, views: u32) -> (u32, u32) {
-        if bounds.is_empty() {
-            return (0, 0);
-        }
-        let center = bounds.center() - self.eye;
-        // The GPU places vertices in single precision, from the set's origin.
-        let rounding =
-            1e-6 * (center.abs() + bounds.half() + (set.parent.translation - self.eye).abs()).element_sum();
-        let (center, half) = (center.as_vec3a(), (bounds.half() + rounding).as_vec3a());
-        let (mut touching, mut holding) = (views, views);
-        for (view, lens) in self.frame.lenses.iter().enumerate().filter(|(view, _)| views & 1 << view != 0) {
-            for plane in &lens.planes[..lens.plane_count as usize] {
-                let normal = Vec3A::from_vec4(*plane);
-                let (distance, reach) = (normal.dot(center) + plane.w, normal.abs().dot(half));
-                holding &= !(u32::from(distance < reach) << view);
-                if distance < -reach {
-                    touching &= !(1 << view);
-                    break;
-                }
-            }
-        }
-        (touching, holding)
     }
 }

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, UVec2, Vec2, Vec3, Vec4};
 use throng_scene::{Bounds, Camera, DepthOrder, Environment, FeedKind, Lod, Scene, Shadows, Sun, Tonemap};
 
 use super::{cascades::Cascades, lens, rounds::Plan};
-use crate::{Sample, Settings, gpu::shaders::Flags, layout::*, mirror::sets::StoredScene, target::Canvas};
+use crate::{Sample, Settings, gpu::shaders::Flags, layout::*, mirror::scenes::StoredScene, target::Canvas};
 
 /// Two units in the last place of a depth.
 const NUDGE: f32 = 2.0 * f32::EPSILON;
@@ -103,23 +103,10 @@ impl Shot<'_> {
         if sun.shadows != Shadows::Everywhere {
             return Cascades::fit(&sun, self.camera, size, None, resolution);
         }
-        let (mut bounds, mut is_open) = (Bounds::EMPTY, false);
-        for stored in stored.sets_on(self.camera.layers) {
-            // The mirror's bounds are quick and loose, and those of a field depend on its past. An export must not.
-            let is_exact =
-                self.sample.is_some() || (stored.feed == FeedKind::Field && stored.instances <= EXACT_FIELD);
-            let exact = || {
-                self.scene
-                    .set(stored.id)
-                    .and_then(|set| Ok(set.loose_bounds(self.scene.model(set.model())?)))
-                    .ok()
-            };
-            let known = is_exact.then(exact).flatten().unwrap_or(stored.bounds);
-            is_open |= known.is_none();
-            bounds = bounds.union(
-                known.unwrap_or(Bounds::around(stored.parent.translation, DVec3::splat(UNKNOWN_REACH))),
-            );
-        }
+        let (mut bounds, mut is_open) = match self.sample {
+            Some(_) => self.bounds(stored),
+            None => *stored.summary.bounds.get_or_init(|| self.bounds(stored)),
+        };
         if is_shared || bounds.is_empty() {
             (bounds, is_open) =
                 (bounds.union(Bounds::around(self.camera.position, DVec3::splat(UNKNOWN_REACH))), true);
@@ -136,6 +123,25 @@ impl Shot<'_> {
             Some(&bounds).filter(|_| !is_open),
             resolution,
         )
+    }
+
+    /// A box around every set, and whether part of it is a guess.
+    fn bounds(&self, stored: &StoredScene) -> (Bounds, bool) {
+        let (mut bounds, mut is_open) = (Bounds::EMPTY, false);
+        for (id, stored) in stored.shown() {
+            // The mirror's bounds are quick and loose, and those of a field depend on its past. An export must not.
+            let is_exact =
+                self.sample.is_some() || (stored.feed == FeedKind::Field && stored.instances <= EXACT_FIELD);
+            let exact = || {
+                self.scene.set(id).and_then(|set| Ok(set.loose_bounds(self.scene.model(set.model())?))).ok()
+            };
+            let known = is_exact.then(exact).flatten().unwrap_or(stored.bounds);
+            is_open |= known.is_none();
+            bounds = bounds.union(
+                known.unwrap_or(Bounds::around(stored.parent.translation, DVec3::splat(UNKNOWN_REACH))),
+            );
+        }
+        (bounds, is_open)
     }
 
     pub fn flags(&self, plan: &Plan) -> Flags {

@@ -30,6 +30,8 @@ pub struct Renderer {
     device: wgpu::Device,
     settings: Settings,
     number: u64,
+
+    is_software: bool,
     mirror: Mirror,
     feeds: Feeds,
     /// A new frame starts when a view that has been drawn in this one is drawn again.
@@ -67,6 +69,7 @@ impl Renderer {
             device: device.clone(),
             settings,
             number: RENDERERS.fetch_add(1, Ordering::Relaxed),
+            is_software: device.adapter_info().device_type == wgpu::DeviceType::Cpu,
             mirror: Mirror::new(device, &settings),
             feeds: Feeds::default(),
             frame: 0,
@@ -88,7 +91,7 @@ impl Renderer {
     /// set is removed.
     pub fn feed(&mut self, scene: &Scene, set: SetId, feed: Feed) -> Result<(), RenderError> {
         self.feeds.bind(&self.device, scene, set, feed)?;
-        self.mirror.touch(scene);
+        self.mirror.touch(scene, set);
         self.shadow_maps.iter_mut().for_each(|maps| maps.showing = None);
         Ok(())
     }

@@ -3,7 +3,6 @@
 use bytemuck::{bytes_of, cast_slice};
 
 use glam::Vec2;
-use throng_scene::FeedKind;
 
 use super::Renderer;
 use crate::{
@@ -12,7 +11,7 @@ use crate::{
     layout::CASCADES,
     passes::{self, Job},
     plan::{rounds::Plan, runs, shot::Shot},
-    shadows::{ShadowMaps, Shadowing},
+    shadows::ShadowMaps,
     target::{Canvas, Casters},
 };
 
@@ -40,7 +39,6 @@ impl Renderer {
         let patch_bytes: Vec<&[u8]> = patches.iter().map(|patches| cast_slice(patches)).collect();
         scratch.patches.fill(device, encoder, uploader, &mut script, &patch_bytes)?;
         let uploaded_bytes = uploader.sent();
-        let sets = || stored.sets_on(layers);
 
         // Set up the views.
         let mut frame = shot.frame(settings, canvas);
@@ -53,7 +51,8 @@ impl Renderer {
         view.probe.begin(device, &mut script, &mut frame);
         shadow_maps.take_if(ShadowMaps::is_forgotten);
         let is_shared = shadow_maps.as_ref().is_some_and(|maps| maps.is_shared);
-        let mut flags = sets().fold(rasterisers, |flags, set| flags | set.flags);
+        let mut flags = rasterisers | stored.summary.flags;
+        flags |= Flags::SOFTWARE.when(self.is_software);
         flags -= Flags::WIND.when(frame.wind == Vec2::ZERO) | Flags::OUTLINE.when(frame.outline_width == 0);
         let (mut draws_shadows, has_casters) = (false, casters.is_some());
         if let Some(cascades) = shot.cascades(stored, frame.size, settings.shadow_resolution, is_shared) {
@@ -64,25 +63,17 @@ impl Renderer {
             });
             maps.bind(&mut script);
             casters.into_iter().for_each(|draw| maps.draw_casters(encoder, &cascades, eye, draw));
-            // Kernels and the host's casters can move without the scene knowing.
-            let may_have_moved =
-                has_casters || (!shot.is_later_sample() && sets().any(|set| set.feed == FeedKind::Gpu));
-            let showing = Some(Shadowing {
-                revision: shot.scene.revision(),
-                layers,
-                eye,
-                cascades,
-                wind: shot.scene.environment.wind.filter(|_| flags.contains(Flags::WIND)),
-                anchors: flags.contains(Flags::LEVELS).then_some((frame.switch_at, frame.anchors)),
+            let showing = shot.sample.map(|_| {
+                (shot.scene.token(), shot.scene.moment(), *shot.camera, shot.scene.environment.wind, cascades)
             });
-            draws_shadows = may_have_moved || maps.showing != showing;
-            maps.showing = showing.filter(|_| !has_casters);
+            draws_shadows = !shot.is_later_sample() || maps.showing != showing;
+            maps.showing = showing;
         }
 
         // Find the rows that they may see.
 
-        let runs = runs::find(sets(), eye, &frame, if draws_shadows { ALL_CASCADES } else { 0 });
-        let plan = Plan::new(&runs, eye, rasterisers, settings.scratch_bytes);
+        let runs = runs::find(stored, eye, &frame, if draws_shadows { ALL_CASCADES } else { 0 });
+        let plan = Plan::new(&runs, rasterisers, settings.scratch_bytes);
         flags |=
             shot.flags(&plan) | (Flags::CUTOUTS | Flags::TEXTURES | Flags::SHAPING).when(settings.precompile);
 
@@ -111,7 +102,7 @@ impl Renderer {
         let stats = Stats {
             frame: view.frames,
             models: shot.scene.models().len() as u64,
-            instances: sets().map(|set| set.instances as u64).sum(),
+            instances: stored.summary.instances,
             draw_calls: script.draw_calls(),
             rounds: plan.rounds.len() as u32,
             uploaded_bytes,

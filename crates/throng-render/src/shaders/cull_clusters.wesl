@@ -11,32 +11,18 @@ import package::vertices::view_of;
 
 const GROUP_TASKS: u32 = CHUNK_ROWS / TASK_CLUSTERS;
 
-/// The tasks so far, the tasks of the early phase, and which of this group's clusters that phase deferred.
-var<workgroup> group_work: vec4u;
+/// The tasks so far, and the tasks of the early phase.
+var<workgroup> group_tasks: vec2u;
 
-@compute @workgroup_size(CHUNK_ROWS)
-fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let first = group_number(id) * GROUP_TASKS;
-    let marks = stage.cluster_marks + group_number(id);
-    buckets::reset_group(thread);
-    if thread == 0u {
-        group_work =
-            vec4u(atomicLoad(&counters[host::TASKS]), atomicLoad(&counters[host::DRAWN_AT + host::TASKS]), 0u, 0u);
-        if first < group_work.y {
-            group_work = vec4u(group_work.xy, buckets::read_marks(marks));
-        }
-    }
-    let work = workgroupUniformLoad(&group_work);
-    if first >= work.x || (first + GROUP_TASKS <= work.y && all(work.zw == vec2u())) {
-        return;
-    }
-
+fn cull_tasks(group: u32, thread: u32, tasks: vec2u) {
+    let first = group * GROUP_TASKS;
+    let marks = stage.cluster_marks + group;
     let number = first + thread / TASK_CLUSTERS;
     let member = thread % TASK_CLUSTERS;
     var entry = Entry();
     var sight = Sight();
     var claimed = Claim();
-    if number < work.x && (number >= work.y || buckets::is_marked(work.zw, thread)) {
+    if number < tasks.x && (number >= tasks.y || buckets::is_marked(buckets::read_marks(marks), thread)) {
         let task = lists_out[buckets::list_start(host::TASKS) + number];
         if member < ((task.info >> host::COUNT_SHIFT) & 15u) {
             let at = task.cluster + member * host::CLUSTER_QUADS;
@@ -55,5 +41,18 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     buckets::settle(thread, sight.deferred, marks);
     if sight.views != 0u {
         buckets::append(claimed, entry);
+    }
+}
+
+@compute @workgroup_size(CHUNK_ROWS)
+fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    buckets::reset_group(thread);
+    if thread == 0u {
+        group_tasks = vec2u(atomicLoad(&counters[host::TASKS]), atomicLoad(&counters[host::DRAWN_AT + host::TASKS]));
+    }
+    let tasks = workgroupUniformLoad(&group_tasks);
+    let end = select(0u, tasks.x, group_number(id) < stage.workgroups);
+    for (var group = group_number(id); group * GROUP_TASKS < end; group += stage.workgroups) {
+        cull_tasks(group, thread, tasks);
     }
 }

@@ -1,5 +1,5 @@
-// One workgroup for each chunk of a span, one thread for each row. Survivors become records and choose their levels.
-// Each level becomes tasks for the cluster pass or, if it is one cluster, a list entry at once.
+// A workgroup tests some chunks side by side, and then takes each that may be seen with one thread for each row.
+// Survivors become records and choose their levels. Each level becomes tasks for the cluster pass or, if it is one cluster, a list entry at once.
 
 import package::bindings::stage;
 import package::buckets;
@@ -16,7 +16,7 @@ import package::vertices;
 
 var<storage> spans: array<Span>;
 
-/// What the first thread finds out for all.
+/// What one thread finds out for all.
 struct Chunk {
     span: u32,
     views: u32,
@@ -24,7 +24,10 @@ struct Chunk {
     rows: vec2u,
 }
 
-var<workgroup> group_chunk: Chunk;
+var<workgroup> group_chunks: array<Chunk, CHUNK_ROWS>;
+/// A bit for each of those that may be seen.
+var<workgroup> group_found: array<atomic<u32>, 2>;
+var<workgroup> group_work: vec2u;
 
 fn span_of(group: u32) -> u32 {
     var low = stage.first_item;
@@ -116,7 +119,7 @@ fn claim_level(address: u32, info: u32, record: Record, box: Box) -> Claim {
         reserve(host::INSTANCES, level.is_first);
     }
     if level.only_triangles == 0u {
-        return Claim(host::TASKS, reserve(host::TASKS, level.task_count));
+        return Claim(host::TASKS, reserve(host::TASKS, level.task_count), 0u);
     }
     return buckets::claim(info, record, box, Grain(level.only_edge, level.only_area, level.only_triangles, level.only_flags));
 }
@@ -137,17 +140,7 @@ fn append_level(address: u32, info: u32, claimed: Claim, record: u32) {
     }
 }
 
-@compute @workgroup_size(CHUNK_ROWS)
-fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let group = stage.first_group + group_number(id);
-    buckets::reset_group(thread);
-    if thread == 0u {
-        group_chunk = test_chunk(group);
-    }
-    let chunk = workgroupUniformLoad(&group_chunk);
-    if chunk.views == 0u {
-        return;
-    }
+fn cull_rows(chunk: Chunk, group: u32, thread: u32) {
     let span = spans[chunk.span];
     let segment = load_segment(span.segment);
     let row = chunk_of(span, group) * CHUNK_ROWS + thread;
@@ -193,5 +186,32 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
         for (var i = 0u; i < 4u; i++) {
             append_level(draws.levels[i], draws.infos[i], claims[i], index);
         }
+    }
+}
+
+@compute @workgroup_size(CHUNK_ROWS)
+fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    if group_number(id) >= stage.workgroups {
+        return;
+    }
+    // Neighbouring chunks are seen or hidden together, so they go to different workgroups.
+    let first = stage.first_group + group_number(id);
+    buckets::reset_group(thread);
+    atomicStore(&group_found[thread & 1u], 0u);
+    workgroupBarrier();
+    group_chunks[thread] = test_chunk(first + thread * stage.workgroups);
+    if group_chunks[thread].views != 0u {
+        atomicOr(&group_found[thread >> 5u], 1u << (thread & 31u));
+    }
+    workgroupBarrier();
+    if thread == 0u {
+        group_work = vec2u(atomicLoad(&group_found[0]), atomicLoad(&group_found[1]));
+    }
+    var left = workgroupUniformLoad(&group_work);
+    while any(left != vec2u()) {
+        let is_low = left.x != 0u;
+        let turn = select(32u + firstTrailingBit(left.y), firstTrailingBit(left.x), is_low);
+        left &= left - select(vec2u(0u, 1u), vec2u(1u, 0u), is_low);
+        cull_rows(group_chunks[turn], first + turn * stage.workgroups, thread);
     }
 }

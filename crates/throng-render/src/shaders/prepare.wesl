@@ -25,13 +25,14 @@ fn main(@builtin(local_invocation_index) bucket: u32) {
     // Ties are settled between everything that the round has drawn.
     let start = select(atomicExchange(&counters[host::DRAWN_AT + bucket], end), 0u, stage.ties != 0u);
     let count = end - start;
-    if bucket >= host::INSTANCES && stage.ties == 0u {
+    if bucket >= host::INSTANCES && bucket <= host::IMPOSTORS_DRAWN && stage.ties == 0u {
         add_to_total(bucket, count);
     }
 
     let is_compute = bucket < COMPUTE_BUCKETS;
     let of_hardware = bucket - COMPUTE_BUCKETS;
-    var width_log2 = host::LEAST_CLUSTER_LOG2 + select(of_hardware % host::SIZES, bucket, is_compute);
+    let of_compute = select(bucket + 1u - host::SIZES, bucket, bucket < host::SIZES);
+    var width_log2 = host::LEAST_CLUSTER_LOG2 + select(of_hardware % host::SIZES, of_compute, is_compute);
     if !is_compute && of_hardware / host::SIZES % host::KINDS == host::IMPOSTOR_KIND {
         width_log2 = 1u;
     }

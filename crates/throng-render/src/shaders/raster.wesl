@@ -178,10 +178,11 @@ fn fill(corners: mat3x4f) {
     let a = vec2i(snap(corners[0], size));
     let b = vec2i(snap(corners[1], size));
     let c = vec2i(snap(corners[2], size));
+    let scissor = vec4i(frame.lenses[job.view].scissor);
     let low = min(a, min(b, c));
     let high = max(a, max(b, c));
-    let first = max((low + (PIXEL / 2 - 1)) >> vec2u(host::SUBPIXELS_LOG2), vec2i());
-    let last = min((high - PIXEL / 2) >> vec2u(host::SUBPIXELS_LOG2), vec2i(size) - 1);
+    let first = max((low + (PIXEL / 2 - 1)) >> vec2u(host::SUBPIXELS_LOG2), scissor.xy);
+    let last = min((high - PIXEL / 2) >> vec2u(host::SUBPIXELS_LOG2), scissor.zw - 1);
     let area = f32(i64(b.x - a.x) * i64(c.y - a.y) - i64(b.y - a.y) * i64(c.x - a.x));
     let is_front = area < 0.0;
     if any(first > last) || area == 0.0 || !(is_front || job.two_sided) {

@@ -5,21 +5,59 @@ import package::lighting::radiance_of;
 import package::surface::resolve;
 import package::visible::{beats_earlier_rounds, id_at, remember, retire};
 
+const TILES_ACROSS: u32 = 64u;
+
 /// Exposed radiance, and in alpha how much of it shows through the fog, negated for a highlighted instance.
 var radiance_out: texture_storage_2d<rgba16float, write>;
 
-@compute @workgroup_size(8, 8)
-fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    let pixel = invocation.xy;
+/// Arguments for `main`, the number of tiles, and then the corner of each tile that has something to light.
+var<storage, read_write> tiles_out: array<atomic<u32>>;
+var<storage> tiles: array<u32>;
+var<workgroup> group_has_work: atomic<u32>;
+
+/// The triangle that this round has put at a pixel. The first round clears a pixel that has none.
+fn id_or_clear(pixel: vec2u) -> u32 {
     if any(pixel >= frame.size) {
-        return;
+        return 0u;
     }
     let id = id_at(pixel);
-    if id == 0u {
-        if stage.is_first != 0u {
-            textureStore(radiance_out, pixel, vec4f());
-            remember(pixel, 0u);
+    if id == 0u && stage.is_first != 0u {
+        textureStore(radiance_out, pixel, vec4f());
+        remember(pixel, 0u);
+    }
+    return id;
+}
+
+/// A driver that runs on the CPU takes both sides of every branch, so it is given only the tiles that need lighting.
+@compute @workgroup_size(8, 8)
+fn sift(@builtin(global_invocation_id) invocation: vec3u, @builtin(local_invocation_index) thread: u32) {
+    atomicStore(&group_has_work, 0u);
+    workgroupBarrier();
+    if id_or_clear(invocation.xy) != 0u {
+        atomicStore(&group_has_work, 1u);
+    }
+    workgroupBarrier();
+    if thread == 0u && atomicLoad(&group_has_work) != 0u {
+        let number = atomicAdd(&tiles_out[3], 1u);
+        atomicStore(&tiles_out[4u + number], invocation.x | (invocation.y << 16u));
+        atomicMax(&tiles_out[0], min(number + 1u, TILES_ACROSS));
+        atomicMax(&tiles_out[1], number / TILES_ACROSS + 1u);
+        atomicStore(&tiles_out[2], 1u);
+    }
+}
+
+@compute @workgroup_size(8, 8)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) within: vec3u) {
+    var pixel = group.xy * 8u + within.xy;
+    @if(SOFTWARE) {
+        let number = group.y * TILES_ACROSS + group.x;
+        if number >= tiles[3] {
+            return;
         }
+        pixel = vec2u(tiles[4u + number] & 0xffffu, tiles[4u + number] >> 16u) + within.xy;
+    }
+    let id = id_or_clear(pixel);
+    if id == 0u {
         return;
     }
     if stage.is_last == 0u {

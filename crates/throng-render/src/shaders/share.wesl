@@ -10,5 +10,5 @@ fn throng_sunlight(position: vec3f, normal: vec3f) -> f32 {
 
 /// The same for a point given by its offset from the camera, which stays precise far from the origin.
 fn throng_sunlight_from_camera(offset: vec3f, normal: vec3f) -> f32 {
-    return sun_visibility(offset, normal, normal);
+    return sun_visibility(offset, normal, normal, 0.0);
 }

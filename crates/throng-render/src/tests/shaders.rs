@@ -5,7 +5,7 @@ use wgpu::{BindingType, BufferBindingType};
 
 use crate::{
     gpu::{
-        pipelines::{Drawing, Program},
+        pipelines::{DEPTH_ONLY, Drawing, Program},
         shaders::Flags,
     },
     layout::declarations,
@@ -50,6 +50,7 @@ fn variants() -> Vec<Program> {
         ("raster", "main", None, both | cutouts | Flags::SHADOWS | Flags::TIES | shaping),
         ("draw", "camera", drawing, cutouts | Flags::EXPORT | shaping),
         ("draw", "shadow", drawing, cutouts | shaping),
+        ("draw", DEPTH_ONLY, drawing, Flags::WIND),
         ("draw", "ties", drawing, both | cutouts | shaping),
         ("pyramid", "base", None, both),
         ("pyramid", "top", None, Flags::empty()),
@@ -62,8 +63,10 @@ fn variants() -> Vec<Program> {
                 | Flags::SHARED
                 | Flags::EXPORT
                 | Flags::KEYS
+                | Flags::SOFTWARE
                 | (shaping - Flags::DISSOLVE),
         ),
+        ("shade", "sift", None, both | Flags::EXPORT | Flags::KEYS),
         ("present", "accumulate", None, Flags::SAMPLES),
         ("present", "store", None, Flags::SAMPLES | Flags::OUTLINE),
         ("present", "blit", drawing, both | Flags::SAMPLES | Flags::DEPTH | Flags::OVER | Flags::OUTLINE),

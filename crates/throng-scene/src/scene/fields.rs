@@ -6,8 +6,7 @@ use bytemuck::cast_slice;
 
 use super::Scene;
 use crate::{
-    Instance, InstanceId, Instances, Matrix, ModelId, Placing, Quaternion, Revision, SceneError, Set, SetId,
-    Vector,
+    Instance, InstanceId, Instances, Matrix, ModelId, Placing, Quaternion, SceneError, Set, SetId, Vector,
     error::require_rows,
     field::Field,
     huge,
@@ -67,7 +66,6 @@ impl Scene {
                 return Err(SceneError::Stale("instance"));
             }
         }
-        self.revision = Revision::next();
         Ok(InstancesMut { scene: self, ids })
     }
 
@@ -75,7 +73,7 @@ impl Scene {
     pub fn remove(&mut self, ids: impl AsRef<[InstanceId]>) -> Result<(), SceneError> {
         self.edit_instances(&ids)?;
         for run in by_set(ids.as_ref()) {
-            self.sets[run[0].set.0.key].highlight(run, false);
+            self.changed(run[0].set).highlight(run, false);
             let (table, field) = self.sets[run[0].set.0.key].field_mut()?;
             for entity in run.iter().filter_map(|id| field.free_row(id.row)) {
                 self.entities.remove(&entity);
@@ -105,10 +103,11 @@ impl Scene {
         set: SetId,
         more: usize,
     ) -> Result<(&mut Instances, &mut Field), SceneError> {
+        let sets = self.sets.len();
         let found = self.sets.get_mut(set.0.key).filter(|_| set.0.scene == *self.number);
         let (table, field) = found.ok_or(SceneError::Stale("set"))?.field_mut()?;
         require_rows(field.len() + more, "a set's instance count")?;
-        self.revision = Revision::next();
+        self.journal.note(set, sets);
         Ok((table, field))
     }
 }
@@ -185,7 +184,7 @@ impl<Ids: AsRef<[InstanceId]>> InstancesMut<'_, Ids> {
     /// A hidden instance keeps its id, and is not drawn, picked or found by queries, and casts no shadow.
     pub fn hidden(self, is_hidden: bool) -> Self {
         for run in by_set(self.ids.as_ref()) {
-            if let Ok((_, field)) = self.scene.sets[run[0].set.0.key].field_mut() {
+            if let Ok((_, field)) = self.scene.changed(run[0].set).field_mut() {
                 run.iter().for_each(|id| field.hide(id.row, is_hidden));
                 field.note(run.iter().map(|id| id.row), Kinds::default(), true);
             }
@@ -263,7 +262,7 @@ impl<Ids: AsRef<[InstanceId]>> InstancesMut<'_, Ids> {
     ) -> Result<Self, SceneError> {
         let mut first = 0;
         for run in by_set(self.ids.as_ref()) {
-            let (table, field) = self.scene.sets[run[0].set.0.key].field_mut()?;
+            let (table, field) = self.scene.changed(run[0].set).field_mut()?;
             table.widen(needs);
             field.note(run.iter().map(|id| id.row), write(table, run, first), false);
             first += run.len();

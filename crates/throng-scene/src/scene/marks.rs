@@ -1,7 +1,7 @@
 //! Switching states and highlights by id.
 
 use super::{Scene, fields::by_set};
-use crate::{InstanceId, Revision, SceneError};
+use crate::{InstanceId, SceneError};
 
 impl Scene {
     /// Switches one instance or many to a named [state](crate::Model::with_state) of their models, or with `None`
@@ -18,8 +18,7 @@ impl Scene {
             name.map_or(Ok(0), |name| model.state(name))
         };
         let numbers = by_set(ids).map(number).collect::<Result<Vec<_>, _>>()?;
-        self.revision = Revision::next();
-        by_set(ids).zip(numbers).for_each(|(run, number)| self.sets[run[0].set.0.key].switch(run, number));
+        by_set(ids).zip(numbers).for_each(|(run, number)| self.changed(run[0].set).switch(run, number));
         Ok(())
     }
 
@@ -33,8 +32,7 @@ impl Scene {
     /// stale, nothing changes.
     pub fn highlight(&mut self, ids: impl AsRef<[InstanceId]>, is_on: bool) -> Result<(), SceneError> {
         ids.as_ref().iter().try_for_each(|&id| self.set_of(id).map(drop))?;
-        self.revision = Revision::next();
-        by_set(ids.as_ref()).for_each(|run| self.sets[run[0].set.0.key].highlight(run, is_on));
+        by_set(ids.as_ref()).for_each(|run| self.changed(run[0].set).highlight(run, is_on));
         Ok(())
     }
 
@@ -45,9 +43,8 @@ impl Scene {
 
     /// Turns every highlight off.
     pub fn clear_highlights(&mut self) {
-        for set in self.sets.values_mut().filter(|set| !set.highlights().is_empty()) {
-            set.clear_highlights();
-            self.revision = Revision::next();
-        }
+        let marked: Vec<_> =
+            self.sets().filter(|(_, set, _)| !set.highlights().is_empty()).map(|(id, ..)| id).collect();
+        marked.into_iter().for_each(|id| self.changed(id).clear_highlights());
     }
 }

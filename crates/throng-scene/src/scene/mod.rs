@@ -1,4 +1,5 @@
 mod fields;
+mod journal;
 mod marks;
 mod queries;
 
@@ -11,6 +12,8 @@ use std::{
 };
 
 pub use fields::InstancesMut;
+use journal::Journal;
+pub use journal::Moment;
 pub use queries::Found;
 use slotmap::{DefaultKey, SlotMap};
 
@@ -54,7 +57,7 @@ pub struct Scene {
     sets_placed: u32,
     ranks: HashMap<u32, SetId>,
     entities: HashMap<u64, InstanceId>,
-    revision: Revision,
+    journal: Journal,
 }
 
 impl Default for Scene {
@@ -75,7 +78,7 @@ impl Scene {
             sets_placed: 0,
             ranks: HashMap::new(),
             entities: HashMap::new(),
-            revision: Revision::next(),
+            journal: Journal::new(),
         }
     }
 
@@ -92,6 +95,7 @@ impl Scene {
         let looks = model.looks();
         slot.revision = Revision::next();
         let old = std::mem::replace(&mut slot.model, model);
+        self.journal.note_all();
         self.sets.values_mut().filter(|set| set.model() == id).for_each(|set| set.choose_from(looks));
         Ok(old)
     }
@@ -128,13 +132,13 @@ impl Scene {
     /// Starts editing a set.
     pub fn edit(&mut self, id: SetId) -> Result<SetMut<'_>, SceneError> {
         self.set(id)?;
-        self.revision = Revision::next();
-        Ok(self.sets[id.0.key].edit())
+        Ok(self.changed(id).edit())
     }
 
     /// Removes a set with its instances. Its model stays.
     pub fn remove_set(&mut self, id: SetId) -> Result<(), SceneError> {
         self.model_slot(self.set(id)?.model())?.sets -= 1;
+        self.changed(id);
         if let Some(set) = self.sets.remove(id.0.key) {
             self.ranks.remove(&set.rank());
             for entity in set.field().into_iter().flat_map(|field| field.entities()) {
@@ -195,9 +199,15 @@ impl Scene {
         self.sets().fold(Bounds::EMPTY, |bounds, (_, set, model)| extent::grow(bounds, set, model))
     }
 
-    /// Changes when a model or a set may have.
-    pub fn revision(&self) -> Revision {
-        self.revision
+    /// Changes when a set, or a model that one shows, may have.
+    pub fn moment(&self) -> Moment {
+        self.journal.now()
+    }
+
+    /// The sets that may have been added, changed or removed since a moment of this scene, some more than once.
+    /// `None` if any may have.
+    pub fn changed_since(&self, moment: Moment) -> Option<&[SetId]> {
+        self.journal.since(moment)
     }
 
     /// Stands for this scene without keeping it alive.
@@ -216,8 +226,17 @@ impl Scene {
             }
         }
         let key = self.sets.insert(Set::new(model, instances, feed, self.sets_placed));
-        self.ranks.insert(self.sets_placed, SetId(self.handle(key)));
-        Ok(SetId(self.handle(key)))
+        let id = SetId(self.handle(key));
+        self.ranks.insert(self.sets_placed, id);
+        self.changed(id);
+        Ok(id)
+    }
+
+    /// A set that is known to exist, for a change.
+    #[inline]
+    fn changed(&mut self, id: SetId) -> &mut Set {
+        self.journal.note(id, self.sets.len());
+        &mut self.sets[id.0.key]
     }
 
     fn handle(&self, key: DefaultKey) -> Handle {
@@ -233,18 +252,16 @@ impl Scene {
         map.get(id.key).filter(|_| id.scene == *self.number).ok_or(SceneError::Stale(what))
     }
 
-    /// A model's slot, for a change to the scene.
     fn model_slot(&mut self, id: ModelId) -> Result<&mut ModelSlot, SceneError> {
         self.model(id)?;
-        self.revision = Revision::next();
         Ok(&mut self.models[id.0.key])
     }
 
     fn edit_models(&mut self, mut edit: impl FnMut(&mut Vec<Part>)) {
-        self.revision = Revision::next();
+        self.journal.note_all();
         for slot in self.models.values_mut() {
             if slot.model.edit(&mut edit) {
-                slot.revision = self.revision;
+                slot.revision = Revision::next();
             }
         }
     }

@@ -32,20 +32,20 @@ fn redeem(counter: u32, ticket: u32) -> u32 {
     return group_starts[counter] + ticket;
 }
 
-/// Every thread calls this once. `marks` numbers the group's mask of deferred threads.
+/// Every thread calls this once in each turn. `marks` numbers the group's mask of deferred threads.
 fn settle(thread: u32, deferred: bool, marks: u32) {
     if deferred {
         atomicOr(&group_deferred[thread >> 5u], 1u << (thread & 31u));
     }
     workgroupBarrier();
     for (var counter = thread; counter < COUNTERS; counter += CHUNK_ROWS) {
-        let count = atomicLoad(&group_counts[counter]);
+        let count = atomicExchange(&group_counts[counter], 0u);
         if count > 0u {
             group_starts[counter] = atomicAdd(&counters[counter], count);
         }
     }
     if thread < 2u && stage.late == 0u {
-        write_marks(marks, thread, atomicLoad(&group_deferred[thread]));
+        write_marks(marks, thread, atomicExchange(&group_deferred[thread], 0u));
     }
     workgroupBarrier();
 }
@@ -104,13 +104,14 @@ fn choose_bucket(info: u32, record: Record, box: Box, grain: Grain) -> u32 {
     // Each triangle is shared between enough threads that none has much more than 64 pixels to fill.
     let area = at_most(grain.largest_area * greatest(pixels * pixels.yzx), size.x * size.y);
     let lanes_log2 = ceil_log2(u32((0.5 * area + 2.0 * edge) / 64.0) + 1u);
-    return min(size_class(grain.triangles) + lanes_log2, host::COMPUTE_BUCKETS - 1u);
+    return min(size_class(grain.triangles) + select(0u, host::SIZES - 1u + lanes_log2, lanes_log2 > 0u), host::COMPUTE_BUCKETS - 1u);
 }
 
 /// A place that has been reserved.
 struct Claim {
     bucket: u32,
     ticket: u32,
+    size_class: u32,
 }
 
 /// For one cluster, whose entry will have this `info`.
@@ -121,15 +122,15 @@ fn claim(info: u32, record: Record, box: Box, grain: Grain) -> Claim {
     if is_seen && (grain.part_flags & 3u) == host::IMPOSTOR_KIND {
         reserve(host::IMPOSTORS_DRAWN, 1u);
     }
-    return Claim(bucket, reserve(bucket, 1u));
+    return Claim(bucket, reserve(bucket, 1u), size_class(grain.triangles));
 }
 
 fn append(claimed: Claim, entry: Entry) {
     var bucket = claimed.bucket;
     var index = redeem(bucket, claimed.ticket);
-    // Only the buckets of many threads can fill up. The three narrowest hold the worst case.
+    // Only the buckets of many threads can fill up. Those by size hold the worst case.
     while bucket >= host::SIZES && bucket < host::COMPUTE_BUCKETS && index >= list_capacity(bucket) {
-        bucket--;
+        bucket = select(claimed.size_class, bucket - 1u, bucket > host::SIZES + claimed.size_class);
         index = atomicAdd(&counters[bucket], 1u);
     }
     lists_out[list_start(bucket) + index] = entry;

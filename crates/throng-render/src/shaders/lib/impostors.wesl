@@ -94,7 +94,8 @@ fn rectangle_of(entry: Entry, record: Record, card: Card) -> vec4u {
     if !(nearest > 0.0 && all(high - low < vec2f(1e6)) && sum(abs(card.ray.xyz)) < 1e30) {
         return vec4u();
     }
-    return vec4u(clamp(round(vec4f(low, high)), vec4f(), size.xyxy));
+    let scissor = vec4f(frame.lenses[view].scissor);
+    return vec4u(clamp(round(vec4f(low, high)), scissor.xyxy, scissor.zwzw));
 }
 
 /// The depth of a point that lies some metres behind the card's middle, or 2 for one behind the eye.

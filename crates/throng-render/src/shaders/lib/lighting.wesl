@@ -52,8 +52,8 @@ fn ambient(surface: Surface) -> vec3f {
 fn sunlight(surface: Surface, side: f32) -> vec3f {
     @if(SHADOWS) {
         if surface.receives_shadows {
-            let lifted = surface.position + surface.rounded * (side * surface.slack);
-            return frame.sun * sun_visibility(lifted, surface.rounded * side, surface.face * side);
+            let lift = surface.slack / max(abs(dot(surface.rounded, frame.to_sun)), 0.3);
+            return frame.sun * sun_visibility(surface.position, surface.rounded * side, surface.face * side, lift);
         }
     }
     return frame.sun;

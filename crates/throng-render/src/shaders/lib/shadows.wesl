@@ -51,8 +51,8 @@ fn cascade_light(cascade: u32, position: vec3f, rounded: vec3f, face: vec3f) -> 
 }
 
 /// The share of the sun's light that reaches a point, given its smooth normal and its triangle's.
-/// Each cascade fades into the next, the last into none.
-fn sun_visibility(position: vec3f, rounded: vec3f, face: vec3f) -> f32 {
+/// Casters within `lift` metres do not count. Each cascade fades into the next, the last into none.
+fn sun_visibility(position: vec3f, rounded: vec3f, face: vec3f, lift: f32) -> f32 {
     let distance = dot(position, frame.forward);
     var cascade = u32(dot(step(frame.cascade_ends, vec4f(distance)), vec4f(1.0)));
     var lit = 0.0;
@@ -60,7 +60,7 @@ fn sun_visibility(position: vec3f, rounded: vec3f, face: vec3f) -> f32 {
     for (; cascade < CASCADES && left > 0.0; cascade++) {
         let end = frame.cascade_ends[cascade];
         let share = left * saturate((end - distance) / (end - frame.cascade_fades[cascade]));
-        lit += share * cascade_light(cascade, position, rounded, face);
+        lit += share * cascade_light(cascade, position + frame.to_sun * lift, rounded, face);
         left -= share;
     }
     return lit + left;
