@@ -151,7 +151,7 @@ shared_structs! {
         states: UVec2,
         /// In a sorted set, the row at each place; `NONE` where nothing is shown.
         order: u32,
-        /// In a field, the low bits of each instance's serial number.
+        /// In a field whose rows have been used again, the low bits of each instance's serial number.
         turns: u32,
         /// In a sorted segment, each chunk's bounds.
         chunks: u32,
@@ -162,6 +162,8 @@ shared_structs! {
         opacity: f32,
         /// The address of the set's `Dissolve`.
         dissolve: u32,
+        /// Where there are no turns, that of row 0.
+        first_turn: u32,
     }
 
     /// Where a set dissolves. What is not in use lies out of all reach.

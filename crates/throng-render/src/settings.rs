@@ -56,7 +56,7 @@ pub struct Settings {
     /// Texels on a side of each of the sun's four cascades: at least 64.
     pub shadow_resolution: u32,
     /// The most that each of the two scratch lists may take. Frames that might need more take several rounds. The
-    /// lists stay within 128 MiB unless a frame would then take more than 16.
+    /// two stay within 384 MiB together unless a frame would then take more than 16.
     pub scratch_bytes: u64,
     /// The most that one buffer of instances or meshes may take: at least 64 KiB.
     pub page_bytes: u64,

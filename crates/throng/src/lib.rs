@@ -42,5 +42,6 @@ pub mod prelude {
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/library.md")]
 #[doc = include_str!("../../../docs/feeds.md")]
+#[doc = include_str!("../../../docs/forests.md")]
 #[doc = include_str!("../../../docs/embedding.md")]
 struct Manual;

@@ -185,6 +185,36 @@ impl Bench {
         self.repeat(&name("tints"), &mut scene, |rng| chosen(rng, &|rng, _| Vec3::splat(rng.f32())), tints)
     }
 
+    /// The GPU memory that each further still instance adds, from so many to twice as many.
+    fn memory(&mut self, count: usize) -> Result<(), Error> {
+        for (is_field, is_full) in [(false, false), (false, true), (true, false), (true, true)] {
+            let mut held = |count: usize| {
+                let (mut scene, set) = field()?;
+                let spots: Vec<_> = (0..count).map(|_| spot(&mut self.rng, count)).collect();
+                let mut table = Instances::at(spots);
+                if is_full {
+                    table = table.yaws(vec![1.0; count]).scales(vec![Vec3::new(1.0, 2.0, 1.5); count]);
+                }
+                if is_field {
+                    scene.insert_all(set, table)?;
+                } else {
+                    scene.place(scene.set(set)?.model(), table)?;
+                }
+                self.renderer = Renderer::new(&self.gpu.device, &self.gpu.queue, Settings::default())?;
+                self.frame(&scene)?;
+                Ok::<_, Error>(self.view.stats().map_or(0.0, |stats| stats.held_bytes as f64))
+            };
+            let each = (held(2 * count)? - held(count)?) / count as f64;
+            let name = format!(
+                "a {} of {}",
+                if is_field { "field" } else { "list" },
+                if is_full { "positions, rotations and scales" } else { "positions" }
+            );
+            self.report(&name, &[("bytes_each", each)]);
+        }
+        Ok(())
+    }
+
     /// What this machine's memory allows, for comparison.
     fn floors(&mut self, count: usize) -> Result<(), Error> {
         let (mut scene, _) = field()?;
@@ -231,5 +261,6 @@ fn main() -> Result<(), Error> {
     bench.tiles()?;
     bench.inserts((1e6 * scale) as usize)?;
     bench.edits(10_000)?;
-    bench.edits((1e7 * scale) as usize)
+    bench.edits((1e7 * scale) as usize)?;
+    bench.memory((1e7 * scale).max(1.0) as usize)
 }

@@ -16,14 +16,16 @@ use super::{
     sets::StoredSet,
     store::{Pending, Store},
 };
-use crate::{RenderError, feed::Feeds, gpu::shaders::Flags};
+use crate::{RenderError, feed::Feeds, gpu::shaders::Flags, plan::runs};
 
 /// What the sets on some layers come to.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Summary {
     pub layers: u32,
     pub flags: Flags,
     pub instances: u64,
+    /// What planning a frame may cost.
+    pub visits: usize,
     /// What live frames fit shadows to, and whether some set's bounds are only a guess.
     pub bounds: OnceLock<(Bounds, bool)>,
 }
@@ -54,7 +56,7 @@ impl StoredScene {
         Self {
             token,
             sets: IndexMap::default(),
-            summary: Summary { layers: 0, flags: Flags::empty(), instances: 0, bounds: OnceLock::new() },
+            summary: Summary::default(),
             models: HashMap::default(),
             moment: Moment::default(),
             stale: IndexSet::default(),
@@ -118,12 +120,12 @@ impl StoredScene {
             }
         }
         if has_changed || self.summary.layers != layers {
-            self.summary.layers = layers;
-            let (flags, instances) =
-                self.shown().fold((Flags::empty(), 0), |(flags, instances), (_, set)| {
-                    (flags | set.flags, instances + set.instances as u64)
-                });
-            self.summary = Summary { layers, flags, instances, bounds: OnceLock::new() };
+            self.summary = Summary { layers, ..Summary::default() };
+            for set in self.sets.values().filter(|set| set.layers & layers != 0) {
+                self.summary.flags |= set.flags;
+                self.summary.instances += set.instances as u64;
+                self.summary.visits += runs::visits(set);
+            }
         }
         bits(layers).for_each(|bit| self.layers_drawn[bit] = frame);
         Ok(())

@@ -157,7 +157,11 @@ impl StoredSet {
             highlights: UVec2::new(address + quads::<Dissolve>(), set.highlights().len() as u32),
             ..segment.as_ref().map_or_else(Segment::without_columns, |segment| segment.layout)
         });
-        pending.tables.push(&block, 0, [padded(&segments.collect::<Vec<_>>()), rest].concat());
+        pending.tables.push(
+            &block,
+            0,
+            segments.flat_map(|segment| padded(&[segment])).chain(rest).collect::<Vec<_>>(),
+        );
         Ok(block)
     }
 }

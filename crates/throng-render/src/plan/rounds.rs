@@ -15,7 +15,7 @@ use crate::{
 const BUCKETS: usize = TASKS as usize + 1;
 /// Entries that a bucket of many threads holds however small the lists are.
 const LEAST_WIDE: u32 = 64;
-/// The lists grow beyond this size, up to their limit, only to keep a frame within `FEW_ROUNDS`.
+/// The records grow beyond this size, and the lists beyond twice that, up to their limit, only to keep a frame within `FEW_ROUNDS`.
 const USUAL_BYTES: u64 = 128 << 20;
 const FEW_ROUNDS: u64 = 16;
 
@@ -163,14 +163,15 @@ pub struct Plan {
 impl Plan {
     /// The records, and likewise the lists, take at most `scratch_bytes` unless a single row needs more.
     pub fn new(runs: &[Vec<Run>], rasterisers: Flags, scratch_bytes: u64) -> Self {
-        let row_bytes =
-            |run: &Run| size_of::<Record>().max(entries_of(run, rasterisers) as usize * size_of::<Entry>());
+        let row_bytes = |run: &Run| {
+            size_of::<Record>().max(entries_of(run, rasterisers) as usize * size_of::<Entry>() / 2)
+        };
         let needed: u64 =
             runs.iter().flatten().map(|run| run.rows.len() as u64 * row_bytes(run) as u64).sum();
         let bytes = (needed / FEW_ROUNDS).next_power_of_two().max(USUAL_BYTES).min(scratch_bytes);
         let most_records = (bytes / size_of::<Record>() as u64) as u32;
-        let all_entries = (bytes / size_of::<Entry>() as u64) as u32;
-        let wide = |bucket: u32| (all_entries >> (3 + bucket - SIZES)).max(LEAST_WIDE);
+        let all_entries = (scratch_bytes.min(2 * bytes) / size_of::<Entry>() as u64) as u32;
+        let wide = |bucket: u32| (all_entries >> (4 + bucket - SIZES)).max(LEAST_WIDE);
         let most_entries = all_entries.saturating_sub(1 + (SIZES..COMPUTE_BUCKETS).map(wide).sum::<u32>());
 
         let (mut rounds, mut round) = (Vec::new(), Round::new(runs.first().map_or(0, |runs| runs[0].page)));

@@ -10,13 +10,20 @@ use super::judge::{Extent, Judge, Placed, Sighting};
 use crate::{
     gpu::shaders::Flags,
     layout::{CAMERA, Frame},
-    mirror::{ladder::Cost, scenes::StoredScene, sets::GROUP, table::Source},
+    mirror::{
+        ladder::Cost,
+        scenes::StoredScene,
+        sets::{GROUP, StoredSet},
+        table::Source,
+    },
 };
 
 /// A node whose rows hold no more clusters than this is left to the GPU whole.
 const LEAF_CLUSTERS: usize = 8192;
-/// Sets that one thread takes at a time. Fewer are not worth waking other threads for.
+/// Nodes that one thread looks at, about. Fewer are not worth waking other threads for.
 const BATCH: usize = 512;
+/// The nodes that are looked at in a set that is more than a leaf, about.
+const USUAL_VISITS: usize = 24;
 
 /// Rows of one segment, with one batch of their model.
 #[derive(Clone, Debug)]
@@ -45,11 +52,17 @@ impl Run<'_> {
     }
 }
 
+/// About how many nodes a walk looks at in a set.
+pub fn visits(set: &StoredSet) -> usize {
+    if set.instances * set.model.clusters[0] as usize > LEAF_CLUSTERS { USUAL_VISITS } else { 1 }
+}
+
 /// Shadows come first, because shading needs all of them; then runs are grouped by page.
 pub fn find<'a>(scene: &'a StoredScene, eye: DVec3, frame: &Frame, cascades: u32) -> Vec<Vec<Run<'a>>> {
     let judge = &Judge::new(frame);
+    let size = scene.sets.len().div_ceil((scene.summary.visits / BATCH).max(1)).max(1);
     let batch = |first: usize| {
-        let sets = scene.sets[first..scene.sets.len().min(first + BATCH)].values();
+        let sets = scene.sets[first..scene.sets.len().min(first + size)].values();
         let [mut casting, mut seen] =
             [(); 2].map(|()| Walk { judge, eye, found: Vec::new(), runs: Vec::with_capacity(sets.len()) });
         for set in sets.filter(|set| set.layers & scene.summary.layers != 0) {
@@ -68,8 +81,8 @@ pub fn find<'a>(scene: &'a StoredScene, eye: DVec3, frame: &Frame, cascades: u32
         })
     };
     let mut lists: Vec<Vec<Run>> = match scene.sets.len() {
-        ..=BATCH => batch(0).collect(),
-        sets => (0..sets).into_par_iter().step_by(BATCH).flat_map_iter(batch).collect(),
+        sets if sets <= size => batch(0).collect(),
+        sets => (0..sets).into_par_iter().step_by(size).flat_map_iter(batch).collect(),
     };
     lists.sort_by_key(|runs| (runs[0].is_for_camera(), runs[0].page, runs[0].source));
     lists

@@ -7,10 +7,10 @@ use glam::{Affine3A, Mat3, Vec3, Vec3Swizzles};
 
 use super::{scan::spans, soup::Soup};
 
-const VIEWS: usize = 16;
-const SIDE: u32 = u128::BITS;
+const VIEWS: usize = 12;
+const SIDE: u32 = u64::BITS - 1;
 /// A level's mean coverage is good enough within the first share, and unfit beyond the second.
-const CLOSE: f32 = 0.002;
+const CLOSE: f32 = 0.004;
 const UNFIT: f32 = 0.02;
 /// The root of the mean square of the shares by which single views may differ.
 const MISSHAPEN: f32 = 0.1;
@@ -34,7 +34,7 @@ impl Silhouettes {
             let turn = Mat3::from_cols(right, back.cross(right), back).transpose();
             let seen = positions.iter().map(|&at| turn * at);
             let (min, max) = seen.fold((Vec3::MAX, Vec3::MIN), |(min, max), at| (min.min(at), max.max(at)));
-            let scale = (SIDE as f32 / 1.3 / (max - min).xy()).min(glam::Vec2::splat(1e15)).extend(0.0);
+            let scale = (SIDE as f32 / 1.2 / (max - min).xy()).min(glam::Vec2::splat(1e15)).extend(0.0);
             let offset = SIDE as f32 / 2.0 - min.midpoint(max) * scale;
             (
                 Affine3A::from_mat3_translation(Mat3::from_diagonal(scale) * turn, offset),
@@ -50,11 +50,11 @@ impl Silhouettes {
         self.views.map(|(pixel_from_model, pixel_area)| {
             let points: Vec<_> =
                 positions.iter().map(|&at| pixel_from_model.transform_point3(at).xy()).collect();
-            let mut rows = [0u128; SIDE as usize];
-            let below = |column: u32| 1u128.unbounded_shl(column).wrapping_sub(1);
+            let mut rows = [0u64; SIDE as usize + 1];
+            let below = |column: u32| (1u64 << (column & SIDE)) - 1;
             for triangle in triangles {
                 spans(triangle.map(|at| points[at as usize]), SIDE, |row, columns| {
-                    rows[row as usize] |= below(columns.end) & !below(columns.start);
+                    rows[(row & SIDE) as usize] |= below(columns.end) & !below(columns.start);
                 });
             }
             rows.iter().map(|row| row.count_ones()).sum::<u32>() as f32 * pixel_area
@@ -73,7 +73,7 @@ impl Silhouettes {
         };
         // The secant method.
         let mut best = trial(0.0);
-        let mut next = error / 2.0;
+        let mut next = error / 4.0;
         for _ in 0..4 {
             if best.1.abs() < CLOSE || !next.is_finite() {
                 break;

@@ -62,6 +62,13 @@ impl Sorted {
             .filter(|touch| touch.change.columns != Kinds::default() || !has_room)
             .for_each(|touch| touched[touch.segment as usize] += 1);
 
+        for touch in
+            touches.iter().filter(|touch| touch.change.state && !has_first_turn(set, touch.change.row))
+        {
+            let held = &mut stored[touch.segment as usize];
+            held.take_if(|held| held.layout.turns == NONE && touch.change.columns != Kinds::default());
+        }
+
         // All that is stale is freed before anything is allocated, so that its room can be used again.
         let mut has_changed = stored.len() != segments.len();
         stored.resize_with(segments.len(), || None);
@@ -80,7 +87,9 @@ impl Sorted {
         patch(set, segments, stored, &touches, &mut pending.patches);
         for (segment, stored) in segments.iter().zip(stored) {
             match (segment, &*stored) {
-                (Some(segment), None) => *stored = Some(upload(set, segment, store, pending)?),
+                (Some(segment), None) => {
+                    (*stored, has_changed) = (Some(upload(set, segment, store, pending)?), true)
+                }
                 (Some(segment), Some(stored)) => {
                     replaced.iter().for_each(|kind| upload_column(set, segment, stored, kind, pending))
                 }
@@ -98,6 +107,11 @@ fn order_of(set: &Set, row: u32) -> u32 {
 
 fn turn_of(set: &Set, row: u32) -> u32 {
     set.serial(row as usize).unwrap_or(0) as u32
+}
+
+/// Whether a row's turn follows from its number, as it does until the row is used again.
+fn has_first_turn(set: &Set, row: u32) -> bool {
+    row == VACANT || set.serial(row as usize).is_none_or(|serial| serial == u64::from(row) + 1)
 }
 
 /// Adds an (address, value) pair for each word that has changed in a segment that stays on the GPU.
@@ -129,7 +143,7 @@ fn patch(
         let row =
             segments[touch.segment as usize].as_ref().map_or(VACANT, |segment| segment.rows[place as usize]);
         add(page, layout.order + place, &[order_of(set, row)]);
-        if row != VACANT {
+        if row != VACANT && layout.turns != NONE {
             add(page, layout.turns + place, &[turn_of(set, row)]);
         }
     }
@@ -153,14 +167,16 @@ fn upload(
 ) -> Result<StoredSegment, RenderError> {
     let (rows, is_field) = (segment.rows.len(), set.feed() == FeedKind::Field);
     let chunks: &[Spread] = if segment.tree.len() > 1 { &segment.tree[0] } else { &[] };
-    let words = [rows, if is_field { rows } else { 0 }, chunks.len() * CHUNK_WORDS as usize];
+    let has_turns =
+        is_field && !segment.rows.par_iter().with_min_len(1 << 14).all(|&row| has_first_turn(set, row));
+    let words = [rows, if has_turns { rows } else { 0 }, chunks.len() * CHUNK_WORDS as usize];
     let (mut stored, addresses) = StoredSegment::allocate(store, set.instances().kinds(), rows, words)?;
     [stored.layout.order, stored.layout.turns, stored.layout.chunks] = addresses;
-    stored.rows = rows;
+    (stored.rows, stored.layout.first_turn) = (rows, is_field.into());
 
     set.instances().columns().for_each(|(kind, _)| upload_column(set, segment, &stored, kind, pending));
     stored.write(pending, stored.layout.order, gather(&segment.rows, |row| order_of(set, row)));
-    if is_field {
+    if has_turns {
         stored.write(pending, stored.layout.turns, gather(&segment.rows, |row| turn_of(set, row)));
     }
     if !chunks.is_empty() {

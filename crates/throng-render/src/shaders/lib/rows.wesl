@@ -149,7 +149,7 @@ fn complete_record(placed: Record, segment: Segment, row: u32, progress: f32) ->
     if segment.order != NONE {
         record.row = columns[segment.order + row];
     }
-    record.turn = record.row;
+    record.turn = segment.first_turn + record.row;
     if segment.turns != NONE {
         record.turn = columns[segment.turns + row];
     }
