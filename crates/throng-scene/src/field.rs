@@ -116,7 +116,7 @@ impl Field {
             grown.extend(&self.journal);
             self.journal = grown.into();
         }
-        rows.for_each(|row| self.journal.push_back(Change { row, columns, state }));
+        self.journal.extend(rows.map(|row| Change { row, columns, state }));
     }
 
     /// Notes new instances. So many that a mirror had better start afresh are not listed.

@@ -141,7 +141,7 @@ impl Instance {
     }
 
     /// Fills this row's cell of a column.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write(&self, kind: ColumnKind, cell: &mut [f32]) {
         match kind {
             ColumnKind::Position => self.position.write_to_slice(cell),

@@ -123,7 +123,7 @@ impl Looks {
 /// and their number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Placement {
-    pub(crate) revisions: [Option<Revision>; ColumnKind::ALL.len()],
+    pub(crate) revisions: [Revision; ColumnKind::Tint as usize],
     /// The rows that count.
     pub rows: usize,
 }
@@ -150,6 +150,11 @@ impl Kinds {
         })
     }
 
+    #[inline]
+    pub(crate) fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
     /// Whether writing these can change a row's [`Spread`].
     #[inline]
     pub(crate) fn moves_bounds(self) -> bool {
@@ -165,10 +170,10 @@ impl Kinds {
     #[inline]
     pub(crate) fn as_table(self) -> Self {
         use ColumnKind::{Matrix, Position, Rotation, Scale, Size};
-        let without = |kinds: Self| Self(self.0 & !kinds.0);
+
         match (self.has(Matrix), self.has(Scale)) {
-            (true, _) => without(Self::from_iter([Position, Rotation, Size, Scale])),
-            (false, true) => without(Self::from_iter([Size])) | Self::from_iter([Position]),
+            (true, _) => self.without(Self::from_iter([Position, Rotation, Size, Scale])),
+            (false, true) => self.without(Self::from_iter([Size])) | Self::from_iter([Position]),
             (false, false) => self | Self::from_iter([Position]),
         }
     }
@@ -241,4 +246,18 @@ impl Spread {
 pub fn stretch_of(matrix: Mat3A) -> f32 {
     let gram = (matrix.transpose() * matrix).abs();
     (gram.x_axis + gram.y_axis + gram.z_axis).max_element().sqrt()
+}
+
+/// A function that takes a column's width as its first generic argument, which makes each copy a few instructions.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! by_width {
+    ($kind:expr, $function:ident) => {
+        match $kind.width() {
+            1 => $function::<1>,
+            3 => $function::<3>,
+            4 => $function::<4>,
+            _ => $function::<12>,
+        }
+    };
 }

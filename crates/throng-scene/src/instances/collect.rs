@@ -16,13 +16,12 @@ impl Instances {
     pub(crate) fn generate(count: usize, row: impl Fn(usize) -> Instance + Sync) -> Self {
         let needs = (0..count).into_par_iter().with_min_len(BATCH).map(|at| row(at).kinds());
         let kinds = needs.reduce(Kinds::default, |a, b| a | b).as_table();
-        let mut table = Self::new();
+        let mut table = Self { kinds, ..Self::new() };
         let mut batches: Vec<Vec<(ColumnKind, &mut [f32])>> =
             (0..count).step_by(BATCH).map(|_| Vec::new()).collect();
-        for (kind, column) in
+        for (kind, Column { values, .. }) in
             ColumnKind::ALL.into_iter().zip(&mut table.columns).filter(|(kind, _)| kinds.has(*kind))
         {
-            let Column { values, .. } = column.insert(Column::default());
             huge::resize(values, count * kind.width(), 0.0);
             batches
                 .iter_mut()

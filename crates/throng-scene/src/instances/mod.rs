@@ -52,7 +52,9 @@ row_type!(
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Instances {
-    columns: [Option<Column>; ColumnKind::ALL.len()],
+    columns: [Column; ColumnKind::ALL.len()],
+    /// Those that are present.
+    kinds: Kinds,
     count: Option<usize>,
     /// A spatial order of the rows that was worked out ahead.
     order: Option<Vec<u32>>,
@@ -128,7 +130,7 @@ impl Instances {
 
     /// Sets any column from its raw numbers, without copying them.
     pub fn with(mut self, kind: ColumnKind, values: Vec<f32>) -> Self {
-        *self.slot(kind) = Some(Column { values, ..Column::default() });
+        *self.slot(kind) = Column { values, ..Column::default() };
         self
     }
 
@@ -185,24 +187,23 @@ impl Instances {
     /// One column, if the table has it.
     #[inline]
     pub fn column(&self, kind: ColumnKind) -> Option<&Column> {
-        self.columns[kind as usize].as_ref()
+        self.kinds.has(kind).then(|| &self.columns[kind as usize])
     }
 
     /// The columns that the table has.
     pub fn columns(&self) -> impl Iterator<Item = (ColumnKind, &Column)> {
-        ColumnKind::ALL.into_iter().filter_map(|kind| Some((kind, self.column(kind)?)))
+        self.kinds.iter().map(|kind| (kind, &self.columns[kind as usize]))
     }
 
     /// The kinds of [`columns`](Self::columns).
     #[inline]
     pub fn kinds(&self) -> Kinds {
-        self.columns().map(|(kind, _)| kind).collect()
+        self.kinds
     }
 
     /// Changes when a list's rows may have moved.
     pub fn placement(&self) -> Placement {
-        let revisions =
-            ColumnKind::ALL.map(|kind| Some(self.column(kind).filter(|_| kind.places())?.revision));
+        let revisions = std::array::from_fn(|kind| self.columns[kind].revision);
         Placement { revisions, rows: self.len() }
     }
 
@@ -228,13 +229,12 @@ impl Instances {
     pub(crate) fn checked_after(mut self, old: &Self) -> Result<Self, SceneError> {
         self.looks = old.looks;
         require_rows(self.len(), "a set's instance count")?;
-        for kind in ColumnKind::ALL {
-            let Some(Column { values, .. }) = self.column(kind) else { continue };
+        for kind in self.kinds.iter() {
+            let values = &self.columns[kind as usize].values;
             let spread = self.check(kind, values, self.len())?;
             let revision = old.unchanged(kind, values).map_or_else(Revision::next, |column| column.revision);
-            self.columns[kind as usize]
-                .iter_mut()
-                .for_each(|column| (column.spread, column.revision) = (spread, revision));
+            let column = &mut self.columns[kind as usize];
+            (column.spread, column.revision) = (spread, revision);
         }
         Ok(self)
     }
@@ -251,7 +251,7 @@ impl Instances {
             return Ok(());
         }
         let spread = self.check(kind, &values, self.len())?;
-        let column = self.slot(kind).get_or_insert_default();
+        let column = self.slot(kind);
         let [old, new] = [&column.values[..], &values]
             .map(|values| cast_slice::<_, u8>(values).chunks_exact(4 * kind.width()));
         column.unchanged = (column.revision, old.zip(new).take_while(|(old, new)| old == new).count());
@@ -271,9 +271,9 @@ impl Instances {
     /// Like [`replace`](Self::replace), but leaves out the bottom rows as it copies.
     pub(crate) fn replace_matrices(&mut self, matrices: &[[f32; 16]]) -> Result<(), SceneError> {
         let spread = matrices.get(..self.len()).and_then(survey_matrices);
-        let column = self.columns[ColumnKind::Matrix as usize]
-            .as_mut()
-            .filter(|column| column.values.len() == 12 * matrices.len());
+        let column = Some(&mut self.columns[ColumnKind::Matrix as usize]).filter(|column| {
+            self.kinds.has(ColumnKind::Matrix) && column.values.len() == 12 * matrices.len()
+        });
         let Some((column, spread)) = column.zip(spread) else {
             return self.replace(ColumnKind::Matrix, affine_parts(matrices).into());
         };
@@ -293,11 +293,10 @@ impl Instances {
         if self.count != Some(rows) {
             let spreads = self.columns().map(|(kind, column)| self.survey(kind, &column.values, rows));
             let spreads = spreads.collect::<Result<Vec<_>, _>>()?;
-            self.columns
-                .iter_mut()
-                .flatten()
+            self.kinds
+                .iter()
                 .zip(spreads)
-                .for_each(|(column, spread)| column.spread = spread);
+                .for_each(|(kind, spread)| self.columns[kind as usize].spread = spread);
             self.count = Some(rows);
         }
         Ok(())
@@ -311,7 +310,7 @@ impl Instances {
         let clashes = |other: ColumnKind| {
             other.places() && (other == ColumnKind::Matrix) != (kind == ColumnKind::Matrix)
         };
-        if kind.places() && self.columns().any(|(other, _)| clashes(other)) {
+        if kind.places() && self.kinds.iter().any(clashes) {
             return Err(SceneError::MixedPlacement);
         }
         self.survey(kind, values, rows)
@@ -326,13 +325,15 @@ impl Instances {
     }
 
     /// The place for a column that is about to be written. The two forms of scale displace each other.
-    fn slot(&mut self, kind: ColumnKind) -> &mut Option<Column> {
+    fn slot(&mut self, kind: ColumnKind) -> &mut Column {
         self.order.take_if(|_| kind.places());
-        match kind {
-            ColumnKind::Size => self.columns[ColumnKind::Scale as usize] = None,
-            ColumnKind::Scale => self.columns[ColumnKind::Size as usize] = None,
-            _ => {}
-        }
+        let displaced = match kind {
+            ColumnKind::Size => Some(ColumnKind::Scale),
+            ColumnKind::Scale => Some(ColumnKind::Size),
+            _ => None,
+        };
+        displaced.into_iter().for_each(|other| self.columns[other as usize] = Column::default());
+        self.kinds = self.kinds.without(Kinds::from_iter(displaced)) | Kinds::from_iter([kind]);
         &mut self.columns[kind as usize]
     }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::Instances;
 use crate::{
-    Instance, InstanceId, Revision, huge,
+    Instance, InstanceId, Revision, by_width, huge,
     spatial::kd_order,
     table::{CHUNK_ROWS, Column, ColumnKind, Kinds, Spread, stretch_of},
 };
@@ -63,8 +63,8 @@ impl Instances {
             .columns()
             .map(|(kind, column)| column.values.len() / kind.width())
             .fold(self.len(), usize::max);
-        let column =
-            self.slot(kind).get_or_insert_with(|| Column { values: vec![0.0; room], ..Column::default() });
+        let column = self.slot(kind);
+        column.values.resize(room, 0.0);
         ids.iter().for_each(|id| column.values[id.row()] = value);
         column.unchanged = (column.revision, ids.iter().map(|id| id.row()).min().unwrap_or(0));
         column.revision = Revision::next();
@@ -86,7 +86,9 @@ impl Instances {
             revision: Revision::next(),
             ..Column::default()
         };
-        self.columns = ColumnKind::ALL.map(|kind| kinds.has(kind).then(|| column(kind)));
+        self.columns =
+            ColumnKind::ALL.map(|kind| if kinds.has(kind) { column(kind) } else { Column::default() });
+        self.kinds = kinds;
     }
 
     /// Some rows' numbers for a column, whether or not the table has it.
@@ -107,8 +109,8 @@ impl Instances {
     }
 
     pub(crate) fn resize(&mut self, rows: usize) {
-        for (kind, column) in ColumnKind::ALL.into_iter().zip(&mut self.columns) {
-            let Some(Column { values, .. }) = column else { continue };
+        for kind in self.kinds.iter() {
+            let values = &mut self.columns[kind as usize].values;
             huge::resize(values, rows * kind.width(), 0.0);
             if rows == 0 {
                 values.shrink_to_fit();
@@ -119,21 +121,22 @@ impl Instances {
     /// The row may be the one after the last.
     #[inline]
     pub(crate) fn write_row(&mut self, row: usize, instance: &Instance) {
-        for (kind, column) in ColumnKind::ALL.into_iter().zip(&mut self.columns) {
-            let Some(Column { values, .. }) = column else { continue };
-            let cell = row * kind.width()..(row + 1) * kind.width();
-            if values.len() < cell.end {
-                huge::make_room(values, cell.end);
-                (0..kind.width()).for_each(|_| values.push(0.0));
-            }
-            instance.write(kind, &mut values[cell]);
+        // Unrolled, so that each column's width and value are known when compiling.
+        macro_rules! write_each {
+            ($($kind:ident),*) => {$(
+                if self.kinds.has(ColumnKind::$kind) {
+                    let mut cell = [0.0; ColumnKind::$kind.width()];
+                    instance.write(ColumnKind::$kind, &mut cell);
+                    put(&mut self.columns[ColumnKind::$kind as usize].values, row, cell);
+                }
+            )*};
         }
+        write_each!(Position, Rotation, Size, Scale, Matrix, Tint, Opacity, Wind, Variant, State);
     }
 
     /// Replaces whole rows with those of `source` that start at `first`.
     pub(crate) fn write_rows(&mut self, ids: &[InstanceId], source: &Self, first: usize) {
-        let kinds = self.kinds();
-        for kind in ColumnKind::ALL.into_iter().filter(|&kind| kinds.has(kind)) {
+        for kind in self.kinds.iter() {
             self.write_cells(kind, ids, &source.values_as(kind, first..first + ids.len()));
         }
     }
@@ -146,20 +149,27 @@ impl Instances {
             ColumnKind::Size if self.column(kind).is_none() => (ColumnKind::Scale, 0..3),
             _ => (kind, 0..1),
         };
-        let scatter = match kind.width() {
-            1 => scatter::<1>,
-            3 => scatter::<3>,
-            4 => scatter::<4>,
-            _ => scatter::<12>,
-        };
-        if let Some(column) = self.columns[stored as usize].as_mut().filter(|_| !ids.is_empty()) {
-            offsets.for_each(|offset| scatter(&mut column.values[offset..], stored.width(), ids, values));
+        let scatter = by_width!(kind, scatter);
+        if !ids.is_empty() {
+            offsets.for_each(|offset| {
+                scatter(&mut self.columns[stored as usize].values[offset..], stored.width(), ids, values)
+            });
         }
         stored
     }
 }
 
-/// A width that is known when compiling makes each copy a few instructions.
+#[inline]
+fn put<const WIDTH: usize>(values: &mut Vec<f32>, row: usize, cell: [f32; WIDTH]) {
+    match values.as_chunks_mut().0.get_mut(row) {
+        Some(held) => *held = cell,
+        None => {
+            huge::make_room(values, values.len() + WIDTH);
+            values.extend(cell);
+        }
+    }
+}
+
 fn scatter<const WIDTH: usize>(to: &mut [f32], stride: usize, ids: &[InstanceId], from: &[f32]) {
     for (id, cell) in ids.iter().zip(from.as_chunks::<WIDTH>().0) {
         to[id.row() * stride..][..WIDTH].copy_from_slice(cell);

@@ -4,7 +4,7 @@ use bytemuck::cast_slice;
 use glam::UVec2;
 use rayon::prelude::*;
 use throng_scene::{
-    FeedKind, Revision, Set,
+    FeedKind, Revision, Set, by_width,
     table::{self, Arrangement, ColumnKind, Kinds, Spread, Touch, VACANT},
 };
 
@@ -130,31 +130,39 @@ fn patch(
     };
     let pages = stored.iter().flatten().filter_map(|stored| Some(stored.block.as_ref()?.page + 1));
     patches.resize_with(pages.fold(patches.len(), usize::max), || Vec::with_capacity(4 * touches.len()));
-    let mut add = |page: usize, address: u32, values: &[u32]| {
-        values
-            .iter()
-            .zip(address..)
-            .for_each(|(&value, address)| patches[page].push(UVec2::new(address, value)));
-    };
     for (touch, (page, layout)) in
         touches.iter().filter(|touch| touch.change.state).filter_map(|touch| Some((touch, layout(touch)?)))
     {
         let place = touch.place;
         let row =
             segments[touch.segment as usize].as_ref().map_or(VACANT, |segment| segment.rows[place as usize]);
-        add(page, layout.order + place, &[order_of(set, row)]);
+        patches[page].push(UVec2::new(layout.order + place, order_of(set, row)));
         if row != VACANT && layout.turns != NONE {
-            add(page, layout.turns + place, &[turn_of(set, row)]);
+            patches[page].push(UVec2::new(layout.turns + place, turn_of(set, row)));
         }
     }
     let written = touches.iter().fold(Kinds::default(), |written, touch| written | touch.change.columns);
     for (kind, column) in set.instances().columns().filter(|&(kind, _)| written.has(kind)) {
-        let cells: &[u32] = cast_slice(&column.values);
-        for touch in touches.iter().filter(|touch| touch.change.columns.has(kind)) {
-            if let Some((page, layout)) = layout(touch) {
-                let cell = &cells[touch.change.row as usize * kind.width()..][..kind.width()];
-                add(page, layout.address(kind) + touch.place * kind.width() as u32, cell);
-            }
+        let start = |stored: &StoredSegment| Some((stored.block.as_ref()?.page, stored.layout.address(kind)));
+        let starts: Vec<_> = stored.iter().map(|stored| start(stored.as_ref()?)).collect();
+        let touches = touches.iter().filter(|touch| touch.change.columns.has(kind));
+        by_width!(kind, patch_cells)(&column.values, touches, &starts, patches);
+    }
+}
+
+/// `starts` has each segment's page, and the column's address there.
+fn patch_cells<'a, const WIDTH: usize>(
+    values: &[f32],
+    touches: impl Iterator<Item = &'a Touch>,
+    starts: &[Option<(usize, u32)>],
+    patches: &mut Patches,
+) {
+    let cells: &[[u32; WIDTH]] = cast_slice::<_, u32>(values).as_chunks().0;
+    for touch in touches {
+        if let Some(&Some((page, start))) = starts.get(touch.segment as usize) {
+            let (first, cell) = (start + touch.place * WIDTH as u32, cells[touch.change.row as usize]);
+            patches[page]
+                .extend::<[_; WIDTH]>(std::array::from_fn(|at| UVec2::new(first + at as u32, cell[at])));
         }
     }
 }
@@ -196,22 +204,18 @@ fn upload_column(
     pending: &mut Pending,
 ) {
     if let Some(column) = set.instances().column(kind) {
-        stored.write(pending, stored.layout.address(kind), cells_of(kind, &column.values, &segment.rows));
+        stored.write(
+            pending,
+            stored.layout.address(kind),
+            by_width!(kind, cells_of)(&column.values, &segment.rows),
+        );
     }
 }
 
 /// The words of some rows of a column; zeros for a vacant place.
-fn cells_of(kind: ColumnKind, values: &[f32], rows: &[u32]) -> Vec<u32> {
-    fn cells<const WIDTH: usize>(values: &[f32], rows: &[u32]) -> Vec<u32> {
-        let cells: &[[u32; WIDTH]] = cast_slice::<_, u32>(values).as_chunks().0;
-        gather(rows, |row| cells.get(row as usize).copied().unwrap_or([0; WIDTH])).into_flattened()
-    }
-    match kind.width() {
-        1 => cells::<1>(values, rows),
-        3 => cells::<3>(values, rows),
-        4 => cells::<4>(values, rows),
-        _ => cells::<12>(values, rows),
-    }
+fn cells_of<const WIDTH: usize>(values: &[f32], rows: &[u32]) -> Vec<u32> {
+    let cells: &[[u32; WIDTH]] = cast_slice::<_, u32>(values).as_chunks().0;
+    gather(rows, |row| cells.get(row as usize).copied().unwrap_or([0; WIDTH])).into_flattened()
 }
 
 fn gather<T: Send>(rows: &[u32], cell: impl Fn(u32) -> T + Sync) -> Vec<T> {
