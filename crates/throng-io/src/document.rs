@@ -106,6 +106,9 @@ fn level_files(path: &Path) -> Vec<PathBuf> {
 /// More than this in one model means that the file is a scene, which [`load`] reads without copying.
 const MAX_COPIED_TRIANGLES: u64 = 1 << 26;
 
+/// Beyond so many metres from the origin, an `f32` loses millimetres.
+pub(crate) const FAR: f64 = 16_384.0;
+
 impl Document {
     /// A scene that shows a model once.
     pub(crate) fn of_model(model: Model, origin: DVec3, warnings: Vec<String>) -> Result<Self> {
@@ -123,6 +126,10 @@ impl Document {
         let triangles = self.scene.triangle_count();
         if triangles > MAX_COPIED_TRIANGLES {
             fail!("{triangles} triangles are too many for one model; load the file as a scene");
+        }
+        let bounds = self.scene.bounds();
+        if bounds.center().length() > FAR.max(1000.0 * bounds.half().length()) {
+            fail!("it lies too far from its origin to keep its shape as a model; load the file as a scene");
         }
         let level = |number: usize| {
             let mut parts = Vec::new();

@@ -15,7 +15,7 @@ use super::{
 use crate::error::{Result, Within, fail};
 
 /// Nodes share a set only within a cell of this many metres, in which an `f32` keeps millimetres.
-const CELL: f64 = 16_384.0;
+const CELL: f64 = crate::document::FAR;
 
 /// The nodes that become one set. The first speaks for all.
 pub struct Group {

@@ -80,3 +80,17 @@ fn map_coordinates_keep_their_millimetres() {
     let far = "v 500000.001 0 5000000\nv 500001 0 5000000\nv 500001 1 5000000\nf 1 2 3\n";
     assert!((load(far, "").unwrap().scene.bounds().min.x - 500_000.001).abs() < 1e-6);
 }
+
+#[test]
+fn what_exporters_really_write_is_read() {
+    let obj = "# C:\\models\\\nv 0 0 0 1 0 0 1\nv 1 0 0\nv 0 1 0\nvn 0 0 1\nvn -1.#IND00 nan 0\nvt 0.5\nusemtl\n\
+               usemtl Material #1\nf 1//1 2//1 3//2\nusemtl Material #2\nf 1 2 3\nmtllib look.mtl look.mtl\n\0";
+    let mtl = "newmtl Material #1\nKd 0.5\nKs 0\nKa\nNs nan\nmap_Kd\nd -halo 0.5\nnewmtl Material #2\nmap_kd my leaf.png\n";
+    let [first, second] = &parts(obj, mtl)[..] else { panic!() };
+    assert_eq!(
+        (first.material.base_color.truncate(), first.mesh.data().colors[0]),
+        (Vec3::splat(0.5), [1.0, 0.0, 0.0, 1.0])
+    );
+    assert!(second.material.base_color_map.is_some() && second.mesh.data().normals.is_empty());
+    assert!(load("v 0 0 0\nv 1 0\n", "").unwrap_err().starts_with("line 2: "));
+}
