@@ -3,20 +3,21 @@
 //! Each texel is one unfiltered sample of the surface. So an impostor has the coverage, the colours and the spread
 //! of normals of its mesh, and lighting it gives the same mean; averaged normals would light too brightly.
 
-use glam::{Mat3, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles, vec2};
+use glam::{Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles, vec2};
 use rayon::prelude::*;
 
-use super::{scan::spans, settled};
+use super::{
+    photograph::{SIDE, Sample, base_color, normal, photograph, view_from},
+    settled,
+};
 use crate::{
     Bounds, ColorSpace, Material, Part, Texture, TextureMap,
     model::bounds_of,
     packing::{fold_direction, srgb_of, unfold_direction},
 };
 
-const SIDE: usize = Impostor::SIDE as usize;
 const VIEWS: usize = Impostor::VIEWS as usize;
-/// The error that an impostor counts for, in texels.
-const ERROR: f32 = 1.0;
+
 /// Texels each way over which depth is smoothed.
 const BLUR: usize = 4;
 
@@ -35,22 +36,12 @@ pub struct Impostor {
     pub materials: Vec<Material>,
 }
 
-/// What shows at a texel.
-#[derive(Clone, Copy)]
-struct Sample {
-    /// From −1 to 1, towards the viewer.
-    depth: f32,
-    part: u32,
-    triangle: u32,
-    weights: Vec3,
-}
-
 impl Impostor {
     /// The views lie in a square of this many each way, by the octahedral mapping of their direction with +Y in
     /// the middle. Each has +Y upward in its picture. The number is even, so none looks straight down.
     pub const VIEWS: u32 = 12;
     /// The texels on a side of one view.
-    pub const SIDE: u32 = 64;
+    pub const SIDE: u32 = SIDE as u32;
 
     /// `None` if there are more parts than a texel can name, or they have no size.
     pub(super) fn bake(parts: &[Part]) -> Option<Self> {
@@ -65,8 +56,7 @@ impl Impostor {
         let view = |number: usize| {
             let cell = vec2((number % VIEWS) as f32, (number / VIEWS) as f32);
             let back = unfold_direction((cell + 0.5) / VIEWS as f32 * 2.0 - 1.0).xzy();
-            let right = Vec3::Y.cross(back).normalize();
-            let turn = Mat3::from_cols(right, back.cross(right), back).transpose() / radius;
+            let turn = view_from(back) / radius;
             develop(parts, &photograph(parts, &cutoffs, |at| turn * (at - center)), back)
         };
         let views: Vec<_> = (0..VIEWS * VIEWS).into_par_iter().map(view).collect();
@@ -84,76 +74,10 @@ impl Impostor {
         Some(Self { bounds, radius, colors: colors.ok()?, surfaces: surfaces.ok()?, materials })
     }
 
-    /// How far it strays from its mesh.
+    /// How far it strays from its mesh: one texel.
     pub fn error(&self) -> f32 {
-        ERROR * 2.0 * self.radius / SIDE as f32
+        2.0 * self.radius / SIDE as f32
     }
-}
-
-/// The nearest sample at each texel. `to_view` brings the shape within −1..1.
-fn photograph(
-    parts: &[Part],
-    cutoffs: &[Option<f32>],
-    to_view: impl Fn(Vec3) -> Vec3,
-) -> Vec<Option<Sample>> {
-    let mut samples: Vec<Option<Sample>> = vec![None; SIDE * SIDE];
-    for ((source, cutoff), part) in parts.iter().zip(cutoffs).zip(0..) {
-        let mesh = source.mesh.data();
-        let half = Vec3::new(SIDE as f32 / 2.0, SIDE as f32 / 2.0, 0.0);
-        let points: Vec<Vec3> =
-            mesh.positions.iter().map(|&at| to_view(at) * half.with_z(1.0) + half).collect();
-        for (indices, triangle) in mesh.triangles.iter().zip(0..) {
-            let [a, b, c] = indices.map(|at| points[at as usize]);
-            let (first, second) = ((b - a).xy(), (c - a).xy());
-            let area = first.perp_dot(second);
-            if area == 0.0 || (area < 0.0 && !source.material.double_sided) {
-                continue;
-            }
-            spans([a, b, c].map(Vec3::xy), SIDE as u32, |y, columns| {
-                for x in columns {
-                    let offset = vec2(x as f32, y as f32) + 0.5 - a.xy();
-                    let along = (vec2(offset.perp_dot(second), first.perp_dot(offset)) / area)
-                        .clamp(Vec2::ZERO, Vec2::ONE);
-                    let weights = Vec3::new(1.0 - along.x - along.y, along.x, along.y);
-                    let sample =
-                        Sample { depth: weights.dot(Vec3::new(a.z, b.z, c.z)), part, triangle, weights };
-                    let held = &mut samples[y as usize * SIDE + x as usize];
-                    if held.is_none_or(|held| sample.depth > held.depth)
-                        && cutoff.is_none_or(|cutoff| base_color(source, &sample).w >= cutoff)
-                    {
-                        *held = Some(sample);
-                    }
-                }
-            });
-        }
-    }
-    samples
-}
-
-/// An attribute at a sample, if the mesh has it.
-fn blend<T: Copy, V>(part: &Part, sample: &Sample, values: &[T]) -> Option<V>
-where
-    V: From<T> + std::ops::Mul<f32, Output = V> + std::iter::Sum,
-{
-    let corners =
-        part.mesh.data().triangles[sample.triangle as usize].into_iter().zip(sample.weights.to_array());
-    (!values.is_empty()).then(|| corners.map(|(at, weight)| V::from(values[at as usize]) * weight).sum())
-}
-
-fn base_color(part: &Part, sample: &Sample) -> Vec4 {
-    let mesh = part.mesh.data();
-    let mapped = part.material.base_color_map.as_ref().map_or(Vec4::ONE, |map| {
-        map.sample(blend(part, sample, &mesh.uvs[usize::from(map.uv_set)]).unwrap_or_default())
-    });
-    part.material.base_color * mapped * blend(part, sample, &mesh.colors).unwrap_or(Vec4::ONE)
-}
-
-/// The normal on the side that is seen from `back`.
-fn normal(part: &Part, sample: &Sample, back: Vec3) -> Vec3 {
-    let mesh = part.mesh.data();
-    let [a, b, c] = mesh.triangles[sample.triangle as usize].map(|at| mesh.positions[at as usize]);
-    let face = (b - a).cross(c - a).normalize_or(back);
-    blend(part, sample, &mesh.normals).and_then(Vec3::try_normalize).unwrap_or(face) * face.dot(back).signum()
 }
 
 /// One view's colours and surfaces.

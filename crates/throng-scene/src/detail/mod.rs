@@ -2,6 +2,8 @@
 
 mod gap;
 mod impostor;
+mod layers;
+pub(crate) mod photograph;
 pub(crate) mod pieces;
 mod scan;
 mod silhouette;
@@ -92,6 +94,7 @@ pub fn of(shape: &Shape, lod: Lod) -> Cow<'_, [Detail]> {
     match lod {
         Lod::Finest => vec![Detail { parts: shape.parts().to_vec(), ..Detail::default() }].into(),
         Lod::Authored => authored(shape).into(),
+        Lod::Automatic(_) if shape.traits().is_exact => authored(shape).into(),
         Lod::Automatic(_) => kept(shape.details(), || automatic(shape)).into(),
     }
 }
@@ -130,10 +133,15 @@ fn automatic(shape: &Shape) -> Vec<Detail> {
     let mut details = authored(shape);
     let last = details[details.len() - 1].clone();
     let wants_impostor = shape.is_foliage() && triangles(&last.parts) > FEWEST_TRIANGLES;
-    let (chains, impostor): (Vec<_>, _) = rayon::join(
+    let (mut chains, impostor): (Vec<_>, _) = rayon::join(
         || last.parts.par_iter().map(simplify::chain).collect(),
         || wants_impostor.then(|| Impostor::bake(&last.parts)).flatten(),
     );
+    if chains.iter().any(|chain| !chain.is_empty()) {
+        for (chain, most) in chains.iter_mut().zip(layers::most_errors(&last.parts)) {
+            *chain = &chain[..chain.partition_point(|&(error, _)| error <= most)];
+        }
+    }
     let mut errors: Vec<f32> = chains.iter().copied().flatten().map(|&(error, _)| error).collect();
     errors.retain(|&error| impostor.as_ref().is_none_or(|impostor| error < impostor.error()));
     errors.sort_by(f32::total_cmp);

@@ -18,7 +18,7 @@ pub fn count(mesh: &Mesh) -> usize {
 }
 
 /// The piece of each vertex, and the number of pieces.
-fn numbers(soup: &Soup) -> (Vec<u32>, usize) {
+pub(super) fn numbers(soup: &Soup) -> (Vec<u32>, usize) {
     fn root(parents: &mut [u32], mut at: u32) -> u32 {
         while parents[at as usize] != at {
             parents[at as usize] = parents[parents[at as usize] as usize];

@@ -1,11 +1,13 @@
 //! Simplifying shrinks what is round and drops what is thin, so that a crowd would fade with distance. Each level
 //! is therefore inflated until it covers as much of the screen as the original.
 
-use std::f32::consts::PI;
-
 use glam::{Affine3A, Mat3, Vec3, Vec3Swizzles};
 
-use super::{scan::spans, soup::Soup};
+use super::{
+    photograph::{direction, view_from},
+    scan::spans,
+    soup::Soup,
+};
 
 const VIEWS: usize = 12;
 const SIDE: u32 = u64::BITS - 1;
@@ -26,12 +28,8 @@ impl Silhouettes {
     pub fn of(soup: &Soup) -> Self {
         let positions = soup.positions();
         let views = std::array::from_fn(|number| {
-            let height = (number as f32 + 0.5) / VIEWS as f32;
-            let (sin, cos) = (number as f32 * PI * (3.0 - 5f32.sqrt())).sin_cos();
-            let back = (Vec3::new(cos, 0.0, sin) * (1.0 - height * height).sqrt()).with_y(height);
             // Rolled, so that upright edges do not run along the pixels.
-            let right = Vec3::new(0.17, 1.0, 0.11).cross(back).normalize();
-            let turn = Mat3::from_cols(right, back.cross(right), back).transpose();
+            let turn = Mat3::from_rotation_z(0.17) * view_from(direction(number, VIEWS, 0.0));
             let seen = positions.iter().map(|&at| turn * at);
             let (min, max) = seen.fold((Vec3::MAX, Vec3::MIN), |(min, max), at| (min.min(at), max.max(at)));
             let scale = (SIDE as f32 / 1.2 / (max - min).xy()).min(glam::Vec2::splat(1e15)).extend(0.0);

@@ -12,11 +12,10 @@ use super::{
     silhouette::Silhouettes,
     soup::{Soup, Vertex},
 };
-use crate::{Mesh, Part, spatial::kd_order};
+use crate::{Mesh, Part, mesh::area_of, spatial::kd_order};
 
-/// What a difference in each number of a [`Vertex`] after its position counts for: the normal, both sets of texture
-/// coordinates, and the colour.
-const WEIGHTS: [f32; 11] = [0.5, 0.5, 0.5, 1.0, 1.0, 0.5, 0.5, 1.0, 1.0, 1.0, 1.0];
+/// What a difference of normals counts for, against one of positions as large as the triangles around.
+const NORMAL_WEIGHT: f32 = 0.5;
 /// Moving a border can open a crack beside another mesh, so it counts as a larger error.
 const BORDER_PENALTY: f32 = 2.0;
 /// A step must leave at most this share of the triangles.
@@ -107,7 +106,11 @@ fn halvings(soup: &Soup, finish: Finish) -> Vec<Step> {
     for ((lock, vertex), &weld) in locks.iter_mut().zip(&soup.vertices).zip(&welds) {
         lock.set(SimplifyVertex::Protect, vertex.uvs != soup.vertices[weld as usize].uvs);
     }
-    let is_ragged = || soup.borders(&welds).iter().filter(|&&is_border| is_border).count() * 16 > welds.len();
+    // A mesh of one piece may be a tile, which must go on meeting the next.
+    let is_ragged = || {
+        soup.borders(&welds).iter().filter(|&&is_border| is_border).count() * 16 > welds.len()
+            && pieces::numbers(soup).1 > 1
+    };
     let attempt = |means| {
         let (error, soup) = match means {
             Means::KeepingBorders => collapse(soup, &locks, SimplifyOptions::LockBorder),
@@ -131,19 +134,37 @@ fn halvings(soup: &Soup, finish: Finish) -> Vec<Step> {
     steps
 }
 
+/// What a difference counts for in each number of a [`Vertex`] after its position. That of texture coordinates comes
+/// to how far the picture slides, and that of colours to how much it shows.
+fn weights(soup: &Soup) -> [f32; 11] {
+    let [first, second] = [0, 1].map(|set| {
+        let area =
+            |triangle: &[u32; 3]| area_of(triangle.map(|at| soup.vertices[at as usize].uvs[set].extend(0.0)));
+        let around_a_vertex =
+            6.0 * soup.triangles.iter().map(area).sum::<f32>() / soup.triangles.len() as f32;
+        // Coordinates that pick flat colours from a palette have no area.
+        if around_a_vertex > 0.0 { around_a_vertex.sqrt().recip().min(1e4) } else { 1.0 }
+    });
+    let brightness =
+        soup.vertices.iter().map(|vertex| Vec3::from_slice(&vertex.color).max_element()).sum::<f32>();
+    let color = 1.5 / (brightness / soup.vertices.len() as f32).max(0.01).sqrt();
+    [NORMAL_WEIGHT, NORMAL_WEIGHT, NORMAL_WEIGHT, first, first, second, second, color, color, color, 1.0]
+}
+
 /// Collapses edges until half the triangles are left. Returns the error too.
 fn collapse(soup: &Soup, locks: &[SimplifyVertex], options: SimplifyOptions) -> (f32, Soup) {
     let options = options
         | SimplifyOptions::ErrorAbsolute
         | SimplifyOptions::Permissive
         | SimplifyOptions::ErrorClamped;
+    let weights = weights(soup);
     let halve = |triangles: &[[u32; 3]], options| {
         let mut error = 0.0;
         let indices = meshopt::simplify_with_attributes_and_locks(
             triangles.as_flattened(),
             &soup.adapter(),
             &cast_slice(&soup.vertices)[3..],
-            &WEIGHTS,
+            &weights,
             size_of::<Vertex>(),
             locks,
             3 * (triangles.len() / 2).max(FEWEST_TRIANGLES),

@@ -1,6 +1,7 @@
 mod shape;
 
 use glam::{Affine3A, DVec3, Vec3, Vec3Swizzles};
+use shape::Traits;
 pub(crate) use shape::bounds_of;
 pub use shape::{Level, LevelStart, Part, Shape};
 
@@ -41,7 +42,7 @@ impl Model {
 
     fn of_checked(parts: Vec<Part>) -> Self {
         let finest = Level { parts, start: LevelStart::Distance(0.0) };
-        Self { shapes: vec![Shape::new(vec![finest], None)], states: Vec::new() }
+        Self { shapes: vec![Shape::new(vec![finest], Traits::default())], states: Vec::new() }
     }
 
     /// A model of which each instance [chooses](crate::Instance::variant) one variant, counted from 0 in the order
@@ -113,9 +114,17 @@ impl Model {
         require(pliancy.is_finite() && pliancy >= 0.0, "pliancy", "finite and not negative")?;
         let variants = self.variant_count();
         for shape in &mut self.shapes[..variants] {
-            *shape = Shape::new(shape.levels().to_vec(), Some(pliancy));
+            *shape = Shape::new(shape.levels().to_vec(), Traits { pliancy: Some(pliancy), ..shape.traits() });
         }
         Ok(self)
+    }
+
+    /// Gives the model no automatic levels: for ground that other sets lie close upon, such as roads.
+    pub fn without_automatic_levels(mut self) -> Self {
+        for shape in &mut self.shapes {
+            *shape = Shape::new(shape.levels().to_vec(), Traits { is_exact: true, ..shape.traits() });
+        }
+        self
     }
 
     /// Puts one of the [materials](Self::materials) in the place of another, wherever that is used.
@@ -274,7 +283,7 @@ fn checked_shape(levels: Vec<Level>, like: &Shape) -> Result<Shape, SceneError> 
         };
         require(follows, "a level's start", "farther or smaller than that of the level before")?;
     }
-    Ok(Shape::new(levels, like.given_pliancy()))
+    Ok(Shape::new(levels, like.traits()))
 }
 
 impl Default for Model {

@@ -6,11 +6,13 @@ use glam::Affine3A;
 
 use crate::{
     AlphaMode, Bounds, Material, Mesh, SceneError,
-    detail::{Detail, pieces},
+    detail::{Detail, photograph::share_of_holes, pieces},
 };
 
 /// A cut-out of fewer separate pieces is a sign or a fence.
 const LEAST_LEAVES: usize = 3;
+/// The share of leaves that is cut away, at least.
+const LEAST_HOLES: f32 = 0.1;
 /// The share of a shape's area that must be leaves for it to be foliage.
 const LEAST_LEAF_SHARE: f32 = 0.25;
 /// Of the light that falls on a leaf's far side.
@@ -35,10 +37,12 @@ impl Part {
     }
 
     /// Leaves flutter in wind. They are what has [translucency](Material::translucency), or where that is not
-    /// given, a double-sided cut-out of several separate pieces.
+    /// given, a double-sided cut-out of several separate pieces, of which a tenth is cut away.
     pub fn is_leaves(&self) -> bool {
         let looks_so = || {
-            self.material.double_sided && self.cutoff().is_some() && pieces::count(&self.mesh) >= LEAST_LEAVES
+            self.material.double_sided
+                && share_of_holes(self) >= LEAST_HOLES
+                && pieces::count(&self.mesh) >= LEAST_LEAVES
         };
         self.material.translucency.map_or_else(looks_so, |share| share > 0.0)
     }
@@ -71,10 +75,18 @@ pub struct Level {
 #[derive(Clone, Debug)]
 pub struct Shape(Arc<Measured>);
 
+/// What a shape has been told about itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Traits {
+    pub pliancy: Option<f32>,
+    /// Whether it goes without automatic levels.
+    pub is_exact: bool,
+}
+
 #[derive(Debug)]
 struct Measured {
     levels: Vec<Level>,
-    pliancy: Option<f32>,
+    traits: Traits,
     bounds: Bounds,
     is_foliage: OnceLock<bool>,
     details: OnceLock<Vec<Detail>>,
@@ -82,11 +94,11 @@ struct Measured {
 
 impl Shape {
     /// There is at least one level.
-    pub(crate) fn new(levels: Vec<Level>, pliancy: Option<f32>) -> Self {
+    pub(crate) fn new(levels: Vec<Level>, traits: Traits) -> Self {
         let bounds = bounds_of(&levels[0].parts);
         Self(Arc::new(Measured {
             levels,
-            pliancy,
+            traits,
             bounds,
             is_foliage: OnceLock::new(),
             details: OnceLock::new(),
@@ -125,7 +137,7 @@ impl Shape {
 
     /// How readily it bends in wind.
     pub fn pliancy(&self) -> f32 {
-        self.0.pliancy.unwrap_or_else(|| f32::from(self.is_foliage()))
+        self.0.traits.pliancy.unwrap_or_else(|| f32::from(self.is_foliage()))
     }
 
     /// The same triangles, all of one material.
@@ -133,8 +145,8 @@ impl Shape {
         self.edited(|parts| parts.iter_mut().for_each(|part| part.material = material.clone()))
     }
 
-    pub(crate) fn given_pliancy(&self) -> Option<f32> {
-        self.0.pliancy
+    pub(crate) fn traits(&self) -> Traits {
+        self.0.traits
     }
 
     pub(crate) fn details(&self) -> &OnceLock<Vec<Detail>> {
@@ -145,7 +157,7 @@ impl Shape {
     pub(crate) fn edited(&self, mut edit: impl FnMut(&mut Vec<Part>)) -> Self {
         let mut levels = self.0.levels.clone();
         levels.iter_mut().for_each(|level| edit(&mut level.parts));
-        if levels == self.0.levels { self.clone() } else { Self::new(levels, self.0.pliancy) }
+        if levels == self.0.levels { self.clone() } else { Self::new(levels, self.0.traits) }
     }
 
     pub(crate) fn transformed(&self, transform: Affine3A) -> Result<Self, SceneError> {
@@ -153,14 +165,13 @@ impl Shape {
         for part in levels.iter_mut().flat_map(|level| &mut level.parts) {
             part.mesh = part.mesh.transformed(transform)?;
         }
-        Ok(if levels == self.0.levels { self.clone() } else { Self::new(levels, self.0.pliancy) })
+        Ok(if levels == self.0.levels { self.clone() } else { Self::new(levels, self.0.traits) })
     }
 }
 
 impl PartialEq for Shape {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-            || (self.0.levels == other.0.levels && self.0.pliancy == other.0.pliancy)
+        Arc::ptr_eq(&self.0, &other.0) || (self.0.levels == other.0.levels && self.0.traits == other.0.traits)
     }
 }
 

@@ -153,3 +153,89 @@ fn odd_meshes_get_levels_or_none_but_never_a_panic() {
         }
     }
 }
+
+/// A square of side 1 and of 32 × 32 cells, each vertex of which `edit` may change.
+fn sheet(edit: impl Fn(&mut Vec3, &mut glam::Vec2)) -> Mesh {
+    let mut data = MeshData::default();
+    for index in 0..33 * 33 {
+        let mut uv = glam::vec2((index % 33) as f32, (index / 33) as f32) / 32.0;
+        let mut at = Vec3::new(uv.x, 0.0, uv.y);
+        edit(&mut at, &mut uv);
+        data.positions.push(at);
+        data.uvs[0].push(uv);
+
+        if index % 33 > 0 && index >= 33 {
+            data.triangles.extend([[index, index - 33, index - 1], [index - 1, index - 33, index - 34]]);
+        }
+    }
+    Mesh::new(data).unwrap()
+}
+
+/// Each level's error and the triangles of its first part.
+fn levels_of(parts: impl IntoIterator<Item = Part>) -> Vec<(f32, Mesh)> {
+    let model = Model::from_parts(parts).unwrap();
+    detail::of(model.shape(0, 0), Lod::default())
+        .iter()
+        .map(|level| (level.error, level.parts[0].mesh.clone()))
+        .collect()
+}
+
+#[test]
+fn a_tile_keeps_every_vertex_of_its_border() {
+    let tile = sheet(|at, _| at.y = 0.1 * (7.0 * at.x).sin() * (5.0 * at.z).cos());
+    let (_, coarsest) = levels_of([colored(tile.clone(), [1.0; 3])]).pop().unwrap();
+    let mut border = tile.data().positions.iter().filter(|at| at.x.fract() == 0.0 || at.z.fract() == 0.0);
+    assert!(coarsest.data().triangles.len() < 300 && border.all(|at| coarsest.data().positions.contains(at)));
+}
+
+#[test]
+fn a_part_that_lies_close_over_another_keeps_both_from_straying_through() {
+    let ball = |size: f32, at: f32| {
+        colored(Mesh::sphere(64).scaled([size; 3]).unwrap().moved([at, 0.0, 0.0]).unwrap(), [at; 3])
+    };
+    let most = |parts| levels_of(parts).pop().unwrap().0;
+    assert!(most([ball(1.0, 0.0), ball(1.02, 0.0)]) < 0.01);
+    assert!(most([ball(1.0, 0.0), ball(1.02, 0.9)]) > 0.1);
+}
+
+#[test]
+fn a_picture_slides_as_little_in_a_corner_of_an_atlas_as_on_all_of_it() {
+    let base_color_map = Some(Texture::new([1, 1], ColorSpace::Srgb, vec![9; 4]).unwrap().into());
+    let errors = [1.0, 1.0 / 16.0].map(|share| {
+        let mesh =
+            sheet(|at, uv| *uv = (*uv + 0.1 * glam::vec2((9.0 * at.z).sin(), (9.0 * at.x).sin())) * share);
+        levels_of([Part {
+            mesh,
+            material: Material { base_color_map: base_color_map.clone(), ..Material::default() },
+        }])[3]
+            .0
+    });
+    assert!(errors[0] > 1e-3 && (errors[1] / errors[0] - 1.0).abs() < 0.2, "{errors:?}");
+}
+
+#[test]
+fn clear_texels_that_a_mesh_does_not_use_make_no_leaves() {
+    let mut data = MeshData::default();
+    for first in [0, 3, 6, 9] {
+        data.positions.extend([Vec3::X, Vec3::Y, Vec3::Z].map(|at| at + first as f32));
+        data.triangles.push([first, first + 1, first + 2]);
+    }
+    let half = Texture::new([2, 1], ColorSpace::Srgb, vec![9, 9, 9, 255, 9, 9, 9, 0]).unwrap();
+    let material = Material {
+        alpha_mode: AlphaMode::Cutout(0.5),
+        double_sided: true,
+        base_color_map: Some(half.into()),
+        ..Material::default()
+    };
+    let found = [0.25, 0.9].map(|reach| {
+        data.uvs[0] = (0..12).map(|at| glam::vec2(if at % 3 == 0 { reach } else { 0.25 }, 0.5)).collect();
+        Part { mesh: Mesh::new(data.clone()).unwrap(), material: material.clone() }.is_leaves()
+    });
+    assert_eq!(found, [false, true]);
+}
+
+#[test]
+fn a_model_can_go_without_automatic_levels() {
+    let model = Model::from(Mesh::sphere(32)).without_automatic_levels();
+    assert_eq!(detail::of(model.shape(0, 0), Lod::default()).len(), 1);
+}

@@ -70,7 +70,8 @@ fn plain_surface(entry: Entry, record: Record, part: Part, position: vec3f) -> S
     surface.translucency = part.translucency;
     @if(LEVELS) {
         // In a cross-fade, the finer level casts the shadow.
-        surface.slack = (0.5 * part.error + part.gap * f32(has(entry.info, host::FADES_APART))) * vertices::scale_of(record);
+        let gap = part.gap * f32(has(entry.info, host::FADES_APART));
+        surface.slack = (gap + part.error * select(1.25, 0.25, has(entry.info, host::IS_IMPOSTOR))) * vertices::scale_of(record);
     }
     surface.part = part.number;
     surface.is_unlit = has(part.flags, host::UNLIT);
