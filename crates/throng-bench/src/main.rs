@@ -138,7 +138,7 @@ fn run(scene: &Path, options: &Options, start: Instant) -> Result<Value, Box<dyn
         "instances": last.instances,
         "drawn": last.drawn,
         "impostors": last.impostors,
-    "triangles": last.triangles,
+        "triangles": last.triangles,
         "shadow_triangles": last.shadow_triangles,
         "rounds": last.rounds,
     }))
