@@ -61,7 +61,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let share = f64::from(frame) / f64::from(frames);
         let left = (1.0 - 2.0 * share).max(0.0).powi(2);
         let eye = DVec3::new(0.0, 2.5 + 90.0 * left * left, 250.0 * left);
-        let camera = Camera::looking_at(eye, eye + DVec3::new(0.0, 0.03 - 0.3 * left, -1.0));
+        let camera = Camera::looking_at(eye, eye + DVec3::new(0.0, -0.14 - 0.13 * left, -1.0));
         scene.environment.wind = Some(Wind { strength: 2.0, time: 5.0 * share, ..Wind::default() });
 
         let pick = (frame == frames.div_ceil(2))
