@@ -15,7 +15,7 @@ use crate::{
 const BUCKETS: usize = TASKS as usize + 1;
 /// Entries that a bucket of many threads holds however small the lists are.
 const LEAST_WIDE: u32 = 64;
-/// The records grow beyond this size, and the lists beyond twice that, up to their limit, only to keep a frame within `FEW_ROUNDS`.
+/// The records grow beyond this size, and the lists beyond twice that, only to keep a frame within `FEW_ROUNDS`.
 const USUAL_BYTES: u64 = 128 << 20;
 const FEW_ROUNDS: u64 = 16;
 
@@ -78,7 +78,6 @@ impl Round {
 
     fn add(&mut self, run: &Run, rows: Range<u32>, spans: &mut Vec<Span>) {
         let (group, span) = (self.instance_groups(), spans.len() as u32);
-
         if self.sweeps.last().is_none_or(|sweep| sweep.source != *run.source) {
             let source = run.source.clone();
             self.sweeps.push(Sweep {
@@ -183,7 +182,6 @@ impl Plan {
                 let room = most_records.saturating_sub(round.records).min(free / row_entries);
                 if round.geometry_page != run.page || (room == 0 && round.records > 0) {
                     rounds.push(std::mem::replace(&mut round, Round::new(run.page)));
-
                     continue;
                 }
                 let count = room.clamp(1, rows.len() as u32);

@@ -1,7 +1,6 @@
 //! The CPU's side of one frame.
 
 use bytemuck::{bytes_of, cast_slice};
-
 use glam::Vec2;
 
 use super::Renderer;
@@ -71,7 +70,6 @@ impl Renderer {
         }
 
         // Find the rows that they may see.
-
         let runs = runs::find(stored, eye, &frame, if draws_shadows { ALL_CASCADES } else { 0 });
         let plan = Plan::new(&runs, rasterisers, settings.scratch_bytes);
         flags |=
