@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use glam::{DAffine3, DVec2, DVec3, Vec3};
-use throng_scene::{Bounds, Camera, Instance, Mesh, Projection, Scene};
+use throng_scene::{Bounds, Camera, Instance, Lod, Mesh, Projection, Scene};
 use wgpu::{BufferUsages, TextureUsages};
 
 use crate::{Renderer, Settings, View, device_descriptor, gpu, layout::Record};
@@ -23,7 +23,9 @@ impl Rig {
         let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
         let (device, queue) =
             pollster::block_on(adapter.request_device(&device_descriptor(&adapter))).unwrap();
-        Self { renderer: Renderer::new(&device, &queue, Settings::default()).unwrap(), device, queue }
+        // The reference takes the mesh's own box, which coarser levels would widen.
+        let settings = Settings { lod: Lod::Finest, ..Settings::default() };
+        Self { renderer: Renderer::new(&device, &queue, settings).unwrap(), device, queue }
     }
 
     /// The scene must have no shadows, so that every record is the camera's.
