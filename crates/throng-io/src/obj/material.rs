@@ -19,6 +19,8 @@ type Source = HashMap<String, String>;
 
 pub struct Library<'a> {
     folder: &'a Path,
+    /// Whether any file could be read.
+    has_read: bool,
     sources: HashMap<String, Source>,
     textures: HashMap<(String, ColorSpace), Option<Texture>>,
     warnings: BTreeSet<String>,
@@ -26,7 +28,13 @@ pub struct Library<'a> {
 
 impl<'a> Library<'a> {
     pub fn new(folder: &'a Path) -> Self {
-        Self { folder, sources: HashMap::new(), textures: HashMap::new(), warnings: BTreeSet::new() }
+        Self {
+            folder,
+            has_read: false,
+            sources: HashMap::new(),
+            textures: HashMap::new(),
+            warnings: BTreeSet::new(),
+        }
     }
 
     pub fn warn(&mut self, message: &str) {
@@ -62,7 +70,7 @@ impl<'a> Library<'a> {
                     Ok(())
                 })
             });
-            self.or_warn(outcome, "a material library");
+            self.has_read |= self.or_warn(outcome, "a material library").is_some();
         }
     }
 
@@ -107,7 +115,7 @@ impl<'a> Library<'a> {
 
     /// A light grey if there is none of this name.
     pub fn material(&mut self, name: &str) -> Material {
-        if !name.is_empty() && !self.sources.is_empty() && !self.sources.contains_key(name) {
+        if !name.is_empty() && self.has_read && !self.sources.contains_key(name) {
             self.warn(&format!("there is no material {name:?}"));
         }
         let source = &self.sources.get(name).cloned().unwrap_or_default();

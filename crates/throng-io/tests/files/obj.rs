@@ -61,6 +61,7 @@ fn maps_are_found_by_name_with_their_options_and_a_mask_makes_a_cut_out() {
 #[test]
 fn what_is_missing_is_a_warning_and_what_is_wrong_an_error() {
     assert!(load(SQUARE.replace("look", "gone"), RED).unwrap().warnings[0].contains("gone.mtl"));
+    assert_eq!(load(SQUARE, "").unwrap().warnings, ["there is no material \"red\""]);
     assert!(load(SQUARE, "newmtl red\nmap_Kd ../secret.png").unwrap().warnings[0].contains("secret.png"));
     for (from, to) in [
         ("3/2", "9/2"),
