@@ -65,7 +65,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         scene.environment.wind = Some(Wind { strength: 2.0, time: 5.0 * share, ..Wind::default() });
 
         let pick = (frame == frames.div_ceil(2))
-            .then(|| view.pick(Region::Circle([height * 8 / 9, height / 3], height as f32 / 8.0)));
+            .then(|| view.pick(Region::Circle([height * 8 / 9, height / 3], height as f32 / 5.0)));
         if let Some(tree) = chosen.filter(|_| frame == frames * 5 / 6) {
             scene.clear_highlights();
             scene.set_state(tree, "stump")?;
