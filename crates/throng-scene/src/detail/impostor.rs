@@ -52,12 +52,11 @@ impl Impostor {
         if parts.len() > u8::MAX.into() || !radius.is_normal() {
             return None;
         }
-        let cutoffs: Vec<_> = parts.iter().map(Part::cutoff).collect();
         let view = |number: usize| {
             let cell = vec2((number % VIEWS) as f32, (number / VIEWS) as f32);
             let back = unfold_direction((cell + 0.5) / VIEWS as f32 * 2.0 - 1.0).xzy();
             let turn = view_from(back) / radius;
-            develop(parts, &photograph(parts, &cutoffs, |at| turn * (at - center)), back)
+            develop(parts, &photograph(parts, |at| turn * (at - center)), back)
         };
         let views: Vec<_> = (0..VIEWS * VIEWS).into_par_iter().map(view).collect();
         let [colors, surfaces] = [(0, ColorSpace::Srgb), (1, ColorSpace::Linear)].map(|(which, space)| {

@@ -3,7 +3,7 @@
 
 use rayon::prelude::*;
 
-use super::photograph::{direction, photograph, view_from};
+use super::photograph::{SIDE, direction, photograph, view_from};
 use crate::{Part, model::bounds_of};
 
 const VIEWS: usize = 12;
@@ -22,9 +22,9 @@ pub fn most_errors(parts: &[Part]) -> Vec<f32> {
     // For each texel of each view, the two nearest parts with their depths.
     let view = |number: usize| {
         let turn = view_from(direction(number, VIEWS, -1.0)) / radius;
-        let mut fronts = vec![[(f32::NEG_INFINITY, 0); 2]; super::photograph::SIDE.pow(2)];
+        let mut fronts = vec![[(f32::NEG_INFINITY, 0); 2]; SIDE.pow(2)];
         for (number, part) in parts.iter().enumerate() {
-            let samples = photograph(std::slice::from_ref(part), &[part.cutoff()], |at| turn * (at - center));
+            let samples = photograph(std::slice::from_ref(part), |at| turn * (at - center));
             for (front, depth) in
                 fronts.iter_mut().zip(samples).filter_map(|(front, sample)| Some((front, sample?.depth)))
             {

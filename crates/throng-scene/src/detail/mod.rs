@@ -16,7 +16,10 @@ pub use impostor::Impostor;
 use rayon::prelude::*;
 pub(crate) use simplify::Chains;
 
-use crate::{Bounds, LevelStart, Part, SceneError, Shape, model::bounds_of};
+use crate::{
+    Bounds, LevelStart, Part, SceneError, Shape,
+    model::{bounds_of, triangles_of},
+};
 
 /// A rasteriser spends as much on fewer triangles as on this many.
 const FEWEST_TRIANGLES: usize = 16;
@@ -125,14 +128,10 @@ fn authored(shape: &Shape) -> Vec<Detail> {
     details
 }
 
-fn triangles(parts: &[Part]) -> usize {
-    parts.iter().map(|part| part.mesh.data().triangles.len()).sum()
-}
-
 fn automatic(shape: &Shape) -> Vec<Detail> {
     let mut details = authored(shape);
     let last = details[details.len() - 1].clone();
-    let wants_impostor = shape.is_foliage() && triangles(&last.parts) > FEWEST_TRIANGLES;
+    let wants_impostor = shape.is_foliage() && triangles_of(&last.parts) > FEWEST_TRIANGLES;
     let (mut chains, impostor): (Vec<_>, _) = rayon::join(
         || last.parts.par_iter().map(simplify::chain).collect(),
         || wants_impostor.then(|| Impostor::bake(&last.parts)).flatten(),
@@ -147,7 +146,7 @@ fn automatic(shape: &Shape) -> Vec<Detail> {
     errors.sort_by(f32::total_cmp);
 
     // All parts change together, each to its coarsest mesh within the level's error.
-    let mut held = triangles(&last.parts);
+    let mut held = triangles_of(&last.parts);
     for error in errors {
         let meshes = last.parts.iter().zip(&chains).map(|(part, chain)| {
             chain.iter().rfind(|(own, _)| *own <= error).map_or(&part.mesh, |(_, mesh)| mesh)

@@ -53,14 +53,10 @@ pub fn share_of_holes(part: &Part) -> f32 {
 }
 
 /// The nearest sample at each texel. `to_view` brings the shape within −1..1.
-pub fn photograph(
-    parts: &[Part],
-    cutoffs: &[Option<f32>],
-    to_view: impl Fn(Vec3) -> Vec3,
-) -> Vec<Option<Sample>> {
+pub fn photograph(parts: &[Part], to_view: impl Fn(Vec3) -> Vec3) -> Vec<Option<Sample>> {
     let mut samples: Vec<Option<Sample>> = vec![None; SIDE * SIDE];
-    for ((source, cutoff), part) in parts.iter().zip(cutoffs).zip(0..) {
-        let mesh = source.mesh.data();
+    for (source, part) in parts.iter().zip(0..) {
+        let (mesh, cutoff) = (source.mesh.data(), source.cutoff());
         let half = Vec3::new(SIDE as f32 / 2.0, SIDE as f32 / 2.0, 0.0);
         let points: Vec<Vec3> =
             mesh.positions.iter().map(|&at| to_view(at) * half.with_z(1.0) + half).collect();

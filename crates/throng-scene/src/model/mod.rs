@@ -2,8 +2,8 @@ mod shape;
 
 use glam::{Affine3A, DVec3, Vec3, Vec3Swizzles};
 use shape::Traits;
-pub(crate) use shape::bounds_of;
 pub use shape::{Level, LevelStart, Part, Shape};
+pub(crate) use shape::{bounds_of, triangles_of};
 
 use crate::{Bounds, Material, Mesh, SceneError, Wind, error::require, table::Looks};
 

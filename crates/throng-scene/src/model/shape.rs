@@ -122,7 +122,7 @@ impl Shape {
 
     /// The triangles of the finest level.
     pub fn triangles(&self) -> u64 {
-        self.parts().iter().map(|part| part.mesh.data().triangles.len() as u64).sum()
+        triangles_of(self.parts()) as u64
     }
 
     /// Whether much of it is [leaves](Part::is_leaves).
@@ -153,11 +153,11 @@ impl Shape {
         &self.0.details
     }
 
-    /// A copy with each level's parts changed. If none is, what was built for this shape is kept.
+    /// A copy with each level's parts changed.
     pub(crate) fn edited(&self, mut edit: impl FnMut(&mut Vec<Part>)) -> Self {
         let mut levels = self.0.levels.clone();
         levels.iter_mut().for_each(|level| edit(&mut level.parts));
-        if levels == self.0.levels { self.clone() } else { Self::new(levels, self.0.traits) }
+        self.with_levels(levels)
     }
 
     pub(crate) fn transformed(&self, transform: Affine3A) -> Result<Self, SceneError> {
@@ -165,7 +165,12 @@ impl Shape {
         for part in levels.iter_mut().flat_map(|level| &mut level.parts) {
             part.mesh = part.mesh.transformed(transform)?;
         }
-        Ok(if levels == self.0.levels { self.clone() } else { Self::new(levels, self.0.traits) })
+        Ok(self.with_levels(levels))
+    }
+
+    /// If they are its own, what was built for this shape is kept.
+    fn with_levels(&self, levels: Vec<Level>) -> Self {
+        if levels == self.0.levels { self.clone() } else { Self::new(levels, self.0.traits) }
     }
 }
 
@@ -178,4 +183,8 @@ impl PartialEq for Shape {
 /// The least box around some parts.
 pub(crate) fn bounds_of(parts: &[Part]) -> Bounds {
     parts.iter().map(|part| part.mesh.bounds()).fold(Bounds::EMPTY, Bounds::union)
+}
+
+pub(crate) fn triangles_of(parts: &[Part]) -> usize {
+    parts.iter().map(|part| part.mesh.data().triangles.len()).sum()
 }

@@ -197,7 +197,7 @@ impl<Ids: AsRef<[InstanceId]>> InstancesMut<'_, Ids> {
     pub fn entities(self, entities: impl AsRef<[u64]>) -> Result<Self, SceneError> {
         let (ids, entities) = (self.ids.as_ref(), entities.as_ref());
         self.require_one_each("entity", entities.len())?;
-        let mut seen = HashSet::with_capacity(entities.len() - entities.len().min(1));
+        let mut seen = HashSet::with_capacity(entities.len().saturating_sub(1));
         for (id, &entity) in ids.iter().zip(entities) {
             if (ids.len() > 1 && !seen.insert(entity))
                 || self.scene.find(entity).is_some_and(|owner| owner != *id)
