@@ -3,11 +3,13 @@
 mod cases;
 mod file;
 mod likeness;
+mod looks;
 mod shapes;
 mod stage;
 mod swarm;
 
 pub use cases::{CASES, Case, Recipe};
 pub use likeness::Likeness;
+pub use looks::Look;
 pub use stage::{Stage, Wave};
 pub use swarm::{Kernel, Swarm};

@@ -13,7 +13,7 @@ use clap::Parser;
 use serde_json::{Value, json};
 
 use throng::{Gpu, Lod, Settings, Tier};
-use throng_bench::{CASES, Recipe, Stage};
+use throng_bench::{CASES, Look, Recipe, Stage};
 use timing::Bench;
 
 /// Draws a scene and prints its timings as one line of JSON. With no scene, prints a table of the built-in ones
@@ -30,6 +30,9 @@ struct Options {
     /// For the built-in forest, the variants of its tree; for the plain, a scene whose first four sets are its solids
     #[arg(long, value_name = "FILE", num_args = 1..)]
     models: Vec<PathBuf>,
+    /// Features to add to the scene
+    #[arg(long, value_name = "LOOK", value_delimiter = ',')]
+    with: Vec<Look>,
     /// Frames to time
     #[arg(long, default_value_t = 120, value_parser = clap::value_parser!(u32).range(1..))]
     frames: u32,
@@ -103,6 +106,7 @@ fn run(scene: &Path, options: &Options, start: Instant) -> Result<Value, Box<dyn
     };
     let (stage, gpu) = rayon::join(build, Gpu::open);
     let (mut stage, gpu) = (stage?, gpu?);
+    options.with.iter().try_for_each(|look| look.add_to(&mut stage, options.seed))?;
     let Options { tier, compute_limit, frames, .. } = *options;
     let lod = if options.no_lod { Lod::Finest } else { options.lod.unwrap_or_default() };
     let settings = Settings { lod, tier, compute_limit, culling: !options.no_cull, ..Settings::default() };

@@ -23,7 +23,7 @@ pub fn run(options: &Info) -> Outcome {
     }
 }
 
-fn facts(document: &Document) -> [(&'static str, Value); 9] {
+fn facts(document: &Document) -> [(&'static str, Value); 10] {
     let scene = &document.scene;
     let parts = || scene.models().flat_map(|(_, model)| model.parts());
     let textures =
@@ -39,6 +39,7 @@ fn facts(document: &Document) -> [(&'static str, Value); 9] {
         ("bounds", json!(bounds.map(|bounds| [bounds.min.to_array(), bounds.max.to_array()]))),
         ("cameras", json!(document.cameras.iter().map(|camera| camera.names.first()).collect::<Vec<_>>())),
         ("sun", json!(document.sun.is_some())),
+        ("lights", json!(document.scene.environment.lights.len())),
     ]
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, ValueEnum};
-use throng::{Headless, Lod, Tier, Tonemap, glam::Vec4};
+use throng::{Headless, Lighting, Lod, Tier, Tonemap, glam::Vec4};
 
 /// Draws millions of mesh instances
 #[derive(Debug, Parser)]
@@ -74,6 +74,18 @@ pub struct Look {
     /// A CSS colour, such as white, '#203040' or transparent
     #[arg(long, value_name = "COLOR", value_parser = color)]
     pub background: Option<Vec4>,
+    /// day, sunset, overcast, night or studio, in the place of the file's lights
+    #[arg(long, value_name = "NAME")]
+    pub lighting: Option<Lighting>,
+    /// An equirectangular HDR or EXR file to light the scene, in the place of the sun
+    #[arg(long, value_name = "FILE", conflicts_with = "lighting")]
+    pub sky: Option<PathBuf>,
+    /// Add ambient occlusion from what lies within this many metres
+    #[arg(long, value_name = "M", value_parser = not_negative, allow_negative_numbers = true)]
+    pub occlusion: Option<f32>,
+    /// Draw black lines of this width along silhouettes and creases
+    #[arg(long, value_name = "PIXELS", value_parser = clap::value_parser!(u32).range(1..=16))]
+    pub edges: Option<u32>,
     /// neutral, aces, reinhard or none [default: neutral]
     #[arg(long, value_name = "NAME")]
     pub tonemap: Option<Tonemap>,

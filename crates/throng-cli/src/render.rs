@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use throng::{Camera, Document, FileCamera, Headless, Lod, Picture, Scene, Settings, Shadows};
+use throng::{
+    Camera, Document, Edges, Environment, FileCamera, Headless, Light, LightShape, Lod, Picture, Scene,
+    Settings, Shadows, Sky,
+};
 
 use crate::{
     Outcome,
@@ -10,19 +13,18 @@ use crate::{
 };
 
 pub const DEFAULT_SIZE: [u32; 2] = [1920, 1080];
-/// Files give their sun in lux, in watts or in no unit at all. This range is exposed well.
-const SUN_INTENSITIES: [f32; 2] = [1.0, 5.0];
+/// Files give their lights in lux and candela, in watts or in no unit at all. These irradiances are exposed well.
+const IRRADIANCES: [f32; 2] = [1.0, 5.0];
 
 pub fn run(options: &Render) -> Outcome {
     Picture::check_destination(&options.output)?;
     let mut document = crate::load(&options.input)?;
     let in_file = |cause: &dyn std::fmt::Display| format!("{}: {cause}", options.input.display());
-    if document.scene.triangle_count() == 0 {
-        eprintln!("warning: {}", in_file(&"there are no triangles to draw"));
+    let is_empty = |model: &throng::Model| model.bounds().is_empty();
+    if document.scene.sets().all(|(_, set, model)| set.is_empty() || is_empty(model)) {
+        eprintln!("warning: {}", in_file(&"there is nothing to draw"));
     }
-    if let Some(sun) = document.scene.environment.sun.as_mut().filter(|sun| sun.intensity > 0.0) {
-        sun.intensity = sun.intensity.clamp(SUN_INTENSITIES[0], SUN_INTENSITIES[1]);
-    }
+    expose(&mut document.scene);
     let chosen = choose_camera(&document, options.camera.as_deref()).map_err(|cause| in_file(&cause))?;
     let size = options
         .look
@@ -36,16 +38,63 @@ pub fn run(options: &Render) -> Outcome {
     save(&picture, &options.output)
 }
 
+/// Scales all lights alike, so that the sun, or else the brightest of the others, is exposed well.
+fn expose(scene: &mut Scene) {
+    let sun = scene.environment.sun.map(|sun| sun.intensity).filter(|&intensity| intensity > 0.0);
+    let of_others = || {
+        let bounds = scene.bounds();
+        // A light among the instances is taken to shine on those about this far away.
+        let near = bounds.half().length() / (2.0 + scene.environment.lights.len() as f64).sqrt();
+        let irradiance = |light: &Light| match light.shape {
+            LightShape::Distant => light.intensity,
+            _ => {
+                light.intensity
+                    / (bounds.distance_to(light.position).max(near) as f32).min(light.range / 3.0).powi(2)
+            }
+        };
+        scene.environment.lights.iter().map(irradiance).fold(0.0, f32::max)
+    };
+    let brightest = sun.unwrap_or_else(of_others);
+    let factor = Some(brightest.clamp(IRRADIANCES[0], IRRADIANCES[1]) / brightest)
+        .filter(|factor| factor.is_normal())
+        .unwrap_or(1.0);
+    let Environment { sun, lights, .. } = &mut scene.environment;
+    sun.iter_mut().for_each(|sun| sun.intensity *= factor);
+    lights.iter_mut().for_each(|light| light.intensity *= factor);
+}
+
+/// Changes the scene's light and ink as the options say.
+fn restyle(scene: &mut Scene, look: &Look) -> Result<(), throng::Error> {
+    let environment = &mut scene.environment;
+    if let Some(lighting) = look.lighting {
+        *environment = Environment { fog: environment.fog, ..lighting.into() };
+    }
+    if let Some(path) = &look.sky {
+        (environment.sun, environment.sky) = (None, Some(Sky::from(throng::load_panorama(path)?)));
+    }
+    if let Some(background) = look.background {
+        environment.background = background;
+        environment.sky.iter_mut().for_each(|sky| sky.is_visible = false);
+    }
+    if let (Some(sun), Some(distance)) = (&mut environment.sun, look.shadow_distance) {
+        sun.shadows = if distance > 0.0 { Shadows::Within(distance) } else { Shadows::Off };
+    }
+    environment.ambient_occlusion = look.occlusion.filter(|&metres| metres > 0.0);
+    if let Some(width) = look.edges {
+        for set in scene.sets().map(|(id, ..)| id).collect::<Vec<_>>() {
+            scene.edit(set)?.edges(Edges { width, ..Edges::default() })?;
+        }
+    }
+    Ok(())
+}
+
 pub fn draw(
     scene: &mut Scene,
     camera: Camera,
     size: [u32; 2],
     look: &Look,
 ) -> Result<Picture, throng::Error> {
-    scene.environment.background = look.background.unwrap_or(scene.environment.background);
-    if let (Some(sun), Some(distance)) = (&mut scene.environment.sun, look.shadow_distance) {
-        sun.shadows = if distance > 0.0 { Shadows::Within(distance) } else { Shadows::Off };
-    }
+    restyle(scene, look)?;
     let camera = Camera {
         exposure: camera.exposure * look.exposure,
         tonemap: look.tonemap.unwrap_or(camera.tonemap),

@@ -16,7 +16,7 @@ use crate::{
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Document {
-    /// The file's default scene, lit by [`sun`](Self::sun) if there is one.
+    /// The file's default scene, with its own lights, or else with a sun.
     pub scene: Scene,
     /// The scene's sets, in the order placed.
     pub sets: Vec<FileSet>,
@@ -57,7 +57,7 @@ pub fn load(path: impl AsRef<Path>) -> Result<Document, FileError> {
     let join = || {
         let model = document.to_model()?.with_levels(coarser)?;
         let Document { mut scene, sets, .. } = Document::of_model(model, DVec3::ZERO, Vec::new())?;
-        scene.environment = document.scene.environment;
+        scene.environment = document.scene.environment.clone();
         Ok(Document { scene, sets, ..document })
     };
     join().map_err(|fault| FileError::new(path, fault))
@@ -138,7 +138,8 @@ impl Document {
                 for instance in set.instances().iter() {
                     let transform = set.parent().as_affine3a() * instance.transform();
                     for Part { mesh, material } in &levels[number.min(levels.len() - 1)].parts {
-                        let base_color = material.base_color * instance.color().max(Vec3::ZERO).extend(1.0);
+                        let base_color = material.base_color
+                            * instance.color().max(Vec3::ZERO).extend(instance.alpha().clamp(0.0, 1.0));
                         let material = Material { base_color, ..material.clone() };
                         parts.push(Part { mesh: mesh.transformed(transform)?, material });
                     }

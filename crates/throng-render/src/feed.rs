@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 
-use throng_scene::{FeedKind, Moment, Scene, SceneToken, SetId, table::ColumnKind};
+use throng_scene::{
+    FeedKind, Moment, Scene, SceneToken, Set, SetId,
+    table::{ColumnKind, Kinds},
+};
 
 use crate::{RenderError, gpu, layout::Segment};
 
@@ -48,6 +51,12 @@ pub struct Feed {
     pub variants: Option<Strided>,
     /// The [numbers of states](throng_scene::Model::state). One that the model lacks shows the usual state.
     pub states: Option<Strided>,
+    /// [Texture cells](throng_scene::Instance::cell).
+    pub cells: Option<Strided>,
+    /// [Lightmap regions](throng_scene::Instance::region).
+    pub regions: Option<Strided>,
+    /// Four numbers for the set's hook.
+    pub data: Option<Strided>,
 }
 
 impl Feed {
@@ -79,6 +88,9 @@ impl Feed {
             winds: None,
             variants: None,
             states: None,
+            cells: None,
+            regions: None,
+            data: None,
         }
     }
 
@@ -94,6 +106,9 @@ impl Feed {
             self.winds,
             self.variants,
             self.states,
+            self.cells,
+            self.regions,
+            self.data,
         ];
         ColumnKind::ALL.into_iter().zip(columns).filter_map(|(kind, column)| Some((kind, column?)))
     }
@@ -162,6 +177,12 @@ impl Feeds {
         feed.check(device).map_err(RenderError::Feed)?;
         self.bound.insert(set, (scene.token(), feed));
         Ok(())
+    }
+
+    /// The columns of any set.
+    pub fn kinds(&self, id: SetId, set: &Set) -> Kinds {
+        let feed = (set.feed() == FeedKind::Gpu).then(|| self.get(id)).flatten();
+        feed.map_or(set.instances().kinds(), |feed| feed.columns().map(|(kind, _)| kind).collect())
     }
 
     pub fn get(&self, set: SetId) -> Option<&Feed> {

@@ -24,6 +24,9 @@ shared_constants! {
     CLUSTER_QUADS = quads::<Cluster>();
     MAP_QUADS = quads::<Map>();
     PART_QUADS = quads::<Part>();
+    LIGHT_QUADS = quads::<Light>();
+    CLIP_QUADS = quads::<Clip>();
+    STYLE_QUADS = quads::<Style>();
     SHAPE_QUADS = quads::<Shape>();
     LEVEL_QUADS = quads::<Level>();
     IMPOSTOR_VIEWS = throng_scene::detail::Impostor::VIEWS;
@@ -33,7 +36,7 @@ shared_constants! {
     ANCHORS_BELOW_ONE = 24;
     ANCHORS_A_DOUBLING = 4;
 
-    /// Views are the camera, then the sun's cascades.
+    /// Views are the camera, then the sun's cascades or, in a frame for lights' shadows, four faces of those.
     CAMERA = 0;
     CASCADES = 4;
     VIEWS = 1 + CASCADES;
@@ -62,7 +65,9 @@ shared_constants! {
     TRIANGLES = INSTANCES + 1;
     SHADOW_TRIANGLES = TRIANGLES + 1;
     IMPOSTORS_DRAWN = SHADOW_TRIANGLES + 1;
-    COUNTERS = (IMPOSTORS_DRAWN + 1).next_multiple_of(4);
+    /// The blended entries that have a triangle to draw.
+    SORTED = IMPOSTORS_DRAWN + 1;
+    COUNTERS = (SORTED + 1).next_multiple_of(4);
     /// In the counters' buffer: each counter's value when the last commands were prepared,
     DRAWN_AT = COUNTERS;
     /// the frame's 64-bit totals of `INSTANCES` and the counters after it,
@@ -70,6 +75,7 @@ shared_constants! {
     /// and for each culling workgroup, a bit for each thread whose work waits for the late phase.
     MARKS_AT = TOTALS_AT + 2 * (IMPOSTORS_DRAWN + 1 - INSTANCES);
     RASTER_THREADS = 64;
+    SORT_THREADS = 128;
 
     /// Triangles in each instance of a hardware draw.
     DRAW_TRIANGLES = 1024;
@@ -78,8 +84,16 @@ shared_constants! {
     MIRRORED = 1 << 16;
     RECEIVES_SHADOWS = 1 << 17;
     HIGHLIGHTED = 1 << 18;
+    CASTS_SHADOWS = 1 << 19;
+    /// The next record holds its cell, its region and its data as `x`, `y` and `z`.
+    HAS_MORE = 1 << 20;
+    HAS_HOOK = 1 << 21;
+    HAS_EDGES = 1 << 22;
+    FACES_CAMERA = 1 << 23;
+    STAYS_UPRIGHT = 1 << 24;
     /// `Entry::info` holds the view, a task's number of clusters, these flags, and from bit 16 the depth nudge.
     COUNT_SHIFT = 4;
+    IS_BLENDED = 1 << 3;
     IS_IMPOSTOR = 1 << 8;
     FLUTTERS = 1 << 9;
     /// The finer and the coarser level of a cross-fade.
@@ -89,23 +103,38 @@ shared_constants! {
     DISSOLVES = 1 << 12;
     /// The finer level of its cross-fade is, or was built from, another authored level.
     FADES_APART = 1 << 13;
-    DITHERED =  FADES_OUT | FADES_IN | DISSOLVES;
+    /// Its triangles are halves of lines or points.
+    IS_STROKE = 1 << 14;
+    /// A clip may cut it open.
+    CLIPPED = 1 << 15;
+    DITHERED = FADES_OUT | FADES_IN | DISSOLVES;
     /// In `Cluster::streams`.
     HAS_UVS = 1;
     HAS_EXTRAS = 2;
     /// A packed normal or tangent that the mesh does not have.
     NO_DIRECTION = 0x8000_8000;
-    /// `Part::flags` holds the kind for the camera, the kind for shadows, three flags, and a bit for each map.
+    /// `Part::flags` holds the kind for the camera, the kind for shadows, flags, a bit for each map, and how it blends.
     SHADOW_KIND_SHIFT = 2;
     DOUBLE_SIDED = 1 << 4;
     UNLIT = 1 << 5;
     LEAVES = 1 << 6;
-    MAPS_SHIFT = 8;
+    /// Its mesh is closed, with its fronts outside.
+    SOLID = 1 << 7;
+    /// A hook has a say in its alpha.
+    CARVED = 1 << 8;
+    BLEND_SHIFT = 9;
+    BLEND_OVER = 1;
+    BLEND_ADD = 2;
+    BLEND_MULTIPLY = 3;
+    BLEND_SCREEN = 4;
+    MAPS_SHIFT = 16;
     BASE_COLOR_MAP = 0;
     METALLIC_ROUGHNESS_MAP = 1;
     NORMAL_MAP = 2;
     OCCLUSION_MAP = 3;
     EMISSIVE_MAP = 4;
+    LIGHTMAP = 5;
+    MATCAP = 6;
     /// `Map::flags` holds two bits for each axis's wrap mode, three flags, and the numbers of the last mip level that
     /// serves as a mask and of the last of all.
     WRAP_REPEAT = 0;
@@ -116,6 +145,22 @@ shared_constants! {
     SRGB = 1 << 6;
     LAST_MASK_SHIFT = 8;
     LAST_MIP_SHIFT = 16;
+
+    LIGHT_POINT = 0;
+    LIGHT_RECTANGLE = 1;
+    LIGHT_DISTANT = 2;
+    /// Columns of the picture, rows of it, and slices of depth: each has a bit for every light that reaches into it.
+    LIGHT_BINS = 128;
+    /// The near plane of lights' shadows is at 2^−this metres.
+    LIGHT_NEAR_LOG2 = 10;
+
+    /// The sky is blurred for so many steps of roughness above 0. The last also serves diffuse light.
+    SKY_LAYERS = 5;
+    /// The layers of `shares`: light from all around, the sun's, all that is diffuse, and how far that spreads.
+    AMBIENT_SHARE = 0;
+    SUN_SHARE = 1;
+    DIFFUSE_SHARE = 2;
+    SPREAD_SHARE = 3;
 
     TONEMAP_NONE = 0;
     TONEMAP_NEUTRAL = 1;
@@ -149,6 +194,9 @@ shared_structs! {
         winds: UVec2,
         variants: UVec2,
         states: UVec2,
+        cells: UVec2,
+        regions: UVec2,
+        data: UVec2,
         /// In a sorted set, the row at each place; `NONE` where nothing is shown.
         order: u32,
         /// In a field whose rows have been used again, the low bits of each instance's serial number.
@@ -164,6 +212,52 @@ shared_structs! {
         dissolve: u32,
         /// Where there are no turns, that of row 0.
         first_turn: u32,
+        layers: u32,
+        /// The address of the set's `Style`.
+        style: u32,
+    }
+
+    /// A set's edges and its hook, whose uniforms follow.
+    struct Style in tables {
+        edge_color: Vec3,
+        edge_width: u32,
+        /// The cosine of the crease angle.
+        crease: f32,
+        hook: u32,
+        hook_reach: f32,
+        spare: u32,
+    }
+
+    /// A box, or a plane as the face x = 1 of one that has no other.
+    struct Clip in tables {
+        /// The rows of the transform from the world to the cube from −1 to 1.
+        x: Vec4,
+        y: Vec4,
+        z: Vec4,
+        layers: u32,
+        is_plane: u32,
+        keeps_inside: u32,
+        spare: u32,
+    }
+
+    struct Light in tables {
+        position: Vec3,
+        inverse_range: f32,
+        intensity: Vec3,
+        shape: u32,
+        forward: Vec3,
+        /// A bit for each face of its cube that has a tile of shadows.
+        faces: u32,
+        right: Vec3,
+        first_tile: u32,
+        /// A scale and an offset for the cosine of the angle from its axis.
+        cone: Vec2,
+        half_size: Vec2,
+        /// The tangent of half of each face's field of view.
+        spread: f32,
+        /// Whether the face ahead holds all of its light.
+        has_one_face: u32,
+        spare_b: UVec2,
     }
 
     /// Where a set dissolves. What is not in use lies out of all reach.
@@ -246,9 +340,9 @@ shared_structs! {
         roughness: f32,
         normal_scale: f32,
         occlusion_strength: f32,
-        /// Divided by the base colour's alpha.
+        /// Divided by the base colour's alpha, unless the part is `CARVED`.
         cutoff: f32,
-        /// The address of five `Map`s, if the part has any.
+        /// The address of seven `Map`s, if the part has any.
         maps: u32,
         /// The triangles of the level that come before.
         first_triangle: u32,
@@ -258,7 +352,15 @@ shared_structs! {
         /// The `error` and the `gap` of its level.
         error: f32,
         gap: f32,
-        spare: u32,
+        lightmap_strength: f32,
+        /// The middle of its level, by which blended instances are sorted.
+        center: Vec3,
+        line_width: f32,
+        subsurface: Vec3,
+        point_size: f32,
+        coat: f32,
+        coat_roughness: f32,
+        spare: UVec2,
     }
 
     /// How a texture is laid on a surface.
@@ -363,6 +465,9 @@ shared_structs! {
         nudge: f32,
         spare_a: u32,
         spare_b: UVec2,
+        /// For a perspective view.
+        eye: Vec3,
+        spare_c: u32,
     }
 
     /// What is constant over a frame.
@@ -424,9 +529,47 @@ shared_structs! {
         highlight_tint: Vec3,
         outline_width: u32,
         highlight_rim: Vec3,
-        spare_a: u32,
+        /// The width of the widest edges.
+        edge_width: u32,
         outline_color: Vec3,
-        spare_b: u32,
+        /// The pixels by which lines and points may lie beside or before their vertices.
+        stroke_reach: f32,
+        /// The camera's.
+        right: Vec3,
+        occlusion_reach: f32,
+        up: Vec3,
+        contact_reach: f32,
+        /// The pixels by which an export's sample moves the picture right and up.
+        shift: Vec2,
+        /// The address and the number of the `Clip`s.
+        clips: UVec2,
+        /// The address of the `Light`s, that of their bins, and the quads of a bin.
+        lights: u32,
+        light_bins: u32,
+        light_quads: u32,
+        /// The side of a tile of lights' shadows, and the tiles in a row.
+        tile_side: u32,
+        tiles_across: u32,
+        shows_sky: u32,
+        /// Where the slices start, and the inverse of how far they go on.
+        light_slices: Vec2,
+        /// The cosine and the sine of the sky's yaw.
+        sky_turn: Vec2,
+        sky_scale: f32,
+        /// Of aerial perspective, for each metre.
+        air_density: f32,
+        /// The optical depths of the air and of its haze, straight up.
+        air_depths: Vec4,
+        /// The sun's irradiance on the upper air, and the air mass that it crosses from there.
+        outer_sun: Vec4,
+        land: Vec3,
+        mist_density: f32,
+        mist_color: Vec3,
+        /// The inverse of the height fog's thickness, and its height above the camera.
+        mist_thinning: f32,
+        mist_height: f32,
+        spare_a: u32,
+        spare_b: UVec2,
     }
 
     /// What changes from one pass to the next.
@@ -447,7 +590,14 @@ shared_structs! {
         is_last: u32,
         /// The workgroups of a culling dispatch, which share its groups of work between them.
         workgroups: u32,
-        spare_b: UVec2,
+        /// The length of the runs that a pass of the sort merges, where it reads and where it writes.
+        run: u32,
+        run_from: u32,
+        run_to: u32,
+        /// The length of each part of `order`.
+        order_length: u32,
+        /// The first of the four tiles that lights' shadows are kept in, and the tile past the last.
+        tiles: UVec2,
     }
 
     /// The rasterisers' work.

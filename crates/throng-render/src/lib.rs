@@ -6,6 +6,7 @@ mod error;
 mod feed;
 mod gpu;
 mod layout;
+mod light_shadows;
 mod mirror;
 mod passes;
 mod pick;

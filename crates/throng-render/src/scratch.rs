@@ -6,7 +6,7 @@ use crate::{
     RenderError,
     gpu::{elastic::Elastic, script::Script},
     layout::{Commands, Entry, MARKS_AT, Record},
-    plan::rounds::{Plan, Round},
+    plan::rounds::Round,
 };
 
 /// The buffers that passes name directly. The rest are only bound.
@@ -22,6 +22,9 @@ pub struct Scratch {
     lists: Elastic,
     counters: Elastic,
     commands: Elastic,
+    order: Elastic,
+    sorted_triangles: Elastic,
+    pub face_frames: Elastic,
     pub spans: Elastic,
     pub patches: Elastic,
     pub frame: Elastic,
@@ -36,6 +39,9 @@ impl Default for Scratch {
             lists: Elastic::new("lists", storage),
             counters: Elastic::new("counters", storage),
             commands: Elastic::new("commands", storage | BufferUsages::UNIFORM | BufferUsages::INDIRECT),
+            order: Elastic::new("order", storage),
+            sorted_triangles: Elastic::new("sorted_triangles", storage),
+            face_frames: Elastic::new("lights' shadows", BufferUsages::UNIFORM),
             spans: Elastic::new("spans", storage),
             patches: Elastic::new("patches", storage),
             frame: Elastic::new("frame", BufferUsages::UNIFORM),
@@ -46,14 +52,15 @@ impl Default for Scratch {
 
 impl Scratch {
     /// Makes room for the largest round, and binds it.
-    pub fn bind(
+    pub fn bind<'a>(
         &mut self,
         device: &wgpu::Device,
         script: &mut Script,
-        plan: &Plan,
+        opaque: impl Iterator<Item = &'a Round> + Clone,
+        blended: &'a [Round],
     ) -> Result<Lists, RenderError> {
         let most = |count: fn(&Round) -> u32, size: usize| {
-            u64::from(plan.rounds.iter().map(count).max().unwrap_or(0)) * size as u64
+            u64::from(opaque.clone().chain(blended).map(count).max().unwrap_or(0)) * size as u64
         };
         let mut bind = |elastic: &mut Elastic, bytes| {
             let buffer = elastic.fit(device, bytes)?;
@@ -62,6 +69,9 @@ impl Scratch {
         };
         bind(&mut self.records, most(|round| round.records, size_of::<Record>()))?;
         bind(&mut self.lists, most(Round::list_end, size_of::<Entry>()))?;
+        let largest = |bytes: fn(&Round) -> u64| blended.iter().map(bytes).max().unwrap_or(0);
+        bind(&mut self.order, largest(Round::order_bytes))?;
+        bind(&mut self.sorted_triangles, largest(Round::triangle_bytes))?;
         let counters = most(|round| MARKS_AT + 2 * (round.instance_groups() + round.cluster_groups()), 4);
         Ok(Lists {
             counters: bind(&mut self.counters, counters)?,
@@ -70,7 +80,34 @@ impl Scratch {
     }
 
     pub fn bytes(&self) -> u64 {
-        let Self { records, lists, counters, commands, spans, patches, frame, stages } = self;
-        [records, lists, counters, commands, spans, patches, frame, stages].map(Elastic::bytes).iter().sum()
+        let Self {
+            records,
+            lists,
+            counters,
+            commands,
+            order,
+            sorted_triangles,
+            face_frames,
+            spans,
+            patches,
+            frame,
+            stages,
+        } = self;
+        [
+            records,
+            lists,
+            counters,
+            commands,
+            order,
+            sorted_triangles,
+            face_frames,
+            spans,
+            patches,
+            frame,
+            stages,
+        ]
+        .map(Elastic::bytes)
+        .iter()
+        .sum()
     }
 }

@@ -53,10 +53,12 @@ pub struct Settings {
     pub culling: bool,
     /// Which levels of detail are drawn.
     pub lod: Lod,
-    /// Texels on a side of each of the sun's four cascades: at least 64.
+    /// Texels on a side of each of the sun's four cascades: at least 64. A face of another light's shadows has
+    /// half as many, or fewer if more than 64 faces are in view.
     pub shadow_resolution: u32,
     /// The most that each of the two scratch lists may take. Frames that might need more take several rounds. The
-    /// two stay within 384 MiB together unless a frame would then take more than 16.
+    /// two stay within 384 MiB together unless a frame would then take more than 16, or blends more than that
+    /// holds: what blends is sorted within a round.
     pub scratch_bytes: u64,
     /// The most that one buffer of instances or meshes may take: at least 64 KiB.
     pub page_bytes: u64,
@@ -133,6 +135,14 @@ impl Settings {
         })
     }
 
+    /// The side of a face of a light's shadows at most, and that of the texture for all faces.
+    pub(crate) fn tile_sides(&self, device: &wgpu::Device) -> [u32; 2] {
+        [
+            self.shadow_resolution / 2,
+            (4 * self.shadow_resolution).min(device.limits().max_texture_dimension_2d),
+        ]
+    }
+
     /// For settings that have been through [`on`](Self::on).
     pub(crate) fn rasterisers(&self) -> Flags {
         Flags::COMPUTE.when(self.compute_limit.is_some())
@@ -144,7 +154,7 @@ fn require_limits(device: &wgpu::Device) -> Result<(), RenderError> {
     let limits = device.limits();
     let needs = [
         ("8 storage buffers a stage", limits.max_storage_buffers_per_shader_stage >= 8),
-        ("3 storage textures a stage", limits.max_storage_textures_per_shader_stage >= 3),
+        ("4 storage textures a stage", limits.max_storage_textures_per_shader_stage >= 4),
         ("128 threads a workgroup", limits.max_compute_invocations_per_workgroup >= 128),
         ("storage buffers of 1 MiB", gpu::binding_limit(device) >= 1 << 20),
     ];

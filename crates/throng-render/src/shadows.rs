@@ -1,7 +1,7 @@
 //! The sun's shadow maps, and how a host shares them.
 
 use glam::{DMat4, DVec3, UVec2};
-use throng_scene::{Camera, Moment, SceneToken, Wind};
+use throng_scene::{Camera, Clip, Moment, SceneToken, Wind};
 use wgpu::{BufferUsages, TextureUsages};
 
 use crate::{
@@ -32,8 +32,8 @@ pub struct SharedShadows {
     pub bind_group: wgpu::BindGroup,
 }
 
-/// The moment that an export's later samples repeat: its scene, camera, wind and cascades.
-pub(crate) type Shadowing = (SceneToken, Moment, Camera, Option<Wind>, Cascades);
+/// The moment that an export's later samples repeat.
+pub(crate) type Shadowing = (SceneToken, Moment, Camera, Option<Wind>, Vec<Clip>);
 
 /// The four cascades side by side, once for each rasteriser that draws them.
 #[derive(Debug)]
@@ -41,10 +41,10 @@ pub(crate) struct ShadowMaps {
     pub buffer: Option<wgpu::Buffer>,
     pub texture: Option<wgpu::TextureView>,
     /// What they hold, so that an export's later samples need not draw them.
-    pub showing: Option<Shadowing>,
+    pub showing: Option<(Shadowing, Cascades)>,
     /// Whether the host casts into them or reads them.
     pub is_shared: bool,
-    idle_frames: u32,
+    pub idle_frames: u32,
 }
 
 impl ShadowMaps {
@@ -76,8 +76,12 @@ impl ShadowMaps {
         self.idle_frames > PATIENCE && !self.is_shared
     }
 
-    pub fn bind(&mut self, script: &mut Script) {
-        self.idle_frames = 0;
+    /// The hardware rasteriser clears its own texture.
+    pub fn clear(&self, script: &mut Script) {
+        self.buffer.iter().for_each(|buffer| script.clear(buffer, 0..buffer.size()));
+    }
+
+    pub fn bind(&self, script: &mut Script) {
         self.buffer.iter().for_each(|buffer| script.bind_buffer("shadow_depths", buffer));
         self.texture.iter().for_each(|texture| script.bind_texture("shadow_map", texture));
     }
@@ -98,7 +102,7 @@ impl ShadowMaps {
         let mut pass = begin_render_pass(
             encoder,
             "host's shadow casters",
-            &RenderPass { color: None, depth, calls: Vec::new() },
+            &RenderPass { colors: Vec::new(), depth, calls: Vec::new() },
             None,
         );
         for lens in &cascades.lenses {
@@ -138,7 +142,7 @@ impl ShadowMaps {
                 .as_ref()
                 .map(|maps| ("var throng_shadow_map", depths, BindingResource::TextureView(maps))),
         ];
-        let flags = Flags::SHARED | Flags::COMPUTE.when(self.buffer.is_some());
+        let flags = Flags::SHADOWS | Flags::SHARED | Flags::COMPUTE.when(self.buffer.is_some());
         let functions = ["throng_sunlight", "throng_sunlight_from_camera"];
         let mut wgsl = shaders::link("share", &functions, flags, "throng_").map_err(RenderError::Internal)?;
         let (mut slots, mut entries) = (Vec::new(), Vec::new());

@@ -1,16 +1,16 @@
 //! The textures and buffers of one view's size.
 
+use std::collections::HashMap;
+
 use glam::{DVec3, Mat4, UVec2};
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
 use crate::{
     RenderError,
     gpu::{self, pipelines::DEPTH_FORMAT, script::Script, shaders::Flags},
-    layout::{CAMERA, Frame, HISTORY, Lens},
+    layout::{CAMERA, Frame, HISTORY, Lens, SPREAD_SHARE, SUN_SHARE},
     passes::pyramid,
 };
-
-pub const ID_FORMAT: TextureFormat = TextureFormat::R32Uint;
 
 /// Tells renderers apart, and says which rasterisers one uses.
 pub type Identity = (u64, Flags);
@@ -31,9 +31,13 @@ pub struct Surfaces {
     /// The camera's lens and position when the newer pyramid was built, and where that starts.
     history: Option<(Lens, DVec3, u32)>,
     winners: Option<wgpu::Buffer>,
-    keys: Option<wgpu::TextureView>,
+
     /// Sums of samples, which are read and written in turn.
     sums: Option<[wgpu::TextureView; 2]>,
+    /// Those that only some frames need, by name.
+    optional: HashMap<&'static str, wgpu::TextureView>,
+    /// Each layer of the one called `layers`.
+    pub layers: Vec<wgpu::TextureView>,
 }
 
 const STORAGE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_DST);
@@ -67,7 +71,7 @@ impl Surfaces {
             attachments: identity
                 .1
                 .contains(Flags::HARDWARE)
-                .then(|| [attachment("ids", ID_FORMAT), attachment("depths", DEPTH_FORMAT)]),
+                .then(|| [attachment("ids", TextureFormat::R32Uint), attachment("depths", DEPTH_FORMAT)]),
             radiance: gpu::image(
                 device,
                 "radiance",
@@ -79,7 +83,8 @@ impl Surfaces {
             tiles: None,
             history: None,
             winners: None,
-            keys: None,
+            optional: HashMap::new(),
+            layers: Vec::new(),
             sums: None,
         })
     }
@@ -96,7 +101,7 @@ impl Surfaces {
         self.history = Some((frame.lenses[CAMERA as usize], eye, frame.pyramid_now));
     }
 
-    /// Binds every surface, after making those that only exports need, or freeing them.
+    /// Binds every surface, after making those that only some frames need, or freeing them.
     pub fn bind(
         &mut self,
         device: &wgpu::Device,
@@ -108,7 +113,7 @@ impl Surfaces {
             gpu::image(device, label, self.size, layers, format, TextureUsages::STORAGE_BINDING)
         };
         if !flags.contains(Flags::EXPORT) {
-            (self.winners, self.keys, self.sums) = (None, None, None);
+            (self.winners, self.sums) = (None, None);
         } else if self.winners.is_none() {
             self.winners = Some(per_pixel(device, "winners", self.size, 4)?);
         }
@@ -117,12 +122,7 @@ impl Surfaces {
             let make = || gpu::buffer(device, "tiles", bytes, STORAGE | BufferUsages::INDIRECT);
             script.bind_buffer("tiles", self.tiles.get_or_insert_with(make));
         }
-        if flags.contains(Flags::KEYS) {
-            script.bind_texture(
-                "keys",
-                self.keys.get_or_insert_with(|| storage("keys", 4, TextureFormat::R32Uint)),
-            );
-        }
+
         if flags.contains(Flags::SAMPLES) {
             let sums = self
                 .sums
@@ -130,6 +130,7 @@ impl Surfaces {
             script.bind_texture("earlier_samples", &sums[sample as usize % 2]);
             script.bind_texture("samples", &sums[1 - sample as usize % 2]);
         }
+        self.bind_optional(device, script, flags);
         self.winners.iter().for_each(|buffer| script.bind_buffer("winners", buffer));
         self.visibility.iter().for_each(|buffer| script.bind_buffer("visibility", buffer));
         for (name, view) in ["ids", "depths"].into_iter().zip(self.attachments.iter().flatten()) {
@@ -140,6 +141,40 @@ impl Surfaces {
         Ok(())
     }
 
+    fn bind_optional(&mut self, device: &wgpu::Device, script: &mut Script, flags: Flags) {
+        use TextureFormat::*;
+        let (stored, drawn) = (TextureUsages::STORAGE_BINDING, TextureUsages::RENDER_ATTACHMENT);
+        let shares = 1 + if flags.contains(Flags::SUBSURFACE) { SPREAD_SHARE } else { SUN_SHARE };
+        for (name, needs, layers, format, usage) in [
+            ("keys", Flags::KEYS, 4, R32Uint, stored),
+            ("guide", Flags::GUIDE, 1, Rgba32Uint, stored | drawn),
+            ("shares", Flags::OCCLUSION | Flags::SUBSURFACE, shares, Rgba16Float, stored),
+            ("finished", Flags::OCCLUSION | Flags::SUBSURFACE, 1, Rgba16Float, stored),
+            ("openness", Flags::OCCLUSION, 1, Rgba16Float, stored),
+            ("edges", Flags::EDGES, 1, R32Uint, stored),
+            ("layers", Flags::BLENDS, 3, Rg16Float, drawn),
+        ] {
+            let old =
+                self.optional.remove(name).filter(|view| view.texture().depth_or_array_layers() == layers);
+            if flags.intersects(needs) {
+                let view = old.unwrap_or_else(|| gpu::image(device, name, self.size, layers, format, usage));
+                script.bind_texture(name, self.optional.entry(name).or_insert(view));
+            }
+        }
+        match self.optional.get("layers").map(wgpu::TextureView::texture) {
+            Some(texture) if self.layers.is_empty() => {
+                self.layers = (0..3).map(|layer| texture.create_view(&gpu::layer_descriptor(layer))).collect()
+            }
+            Some(_) => {}
+            None => self.layers.clear(),
+        }
+    }
+
+    /// A texture that this frame has, though others may not.
+    pub fn optional(&self, name: &str) -> Option<&wgpu::TextureView> {
+        self.optional.get(name)
+    }
+
     pub fn clear_winners(&self, script: &mut Script) {
         self.winners.iter().for_each(|buffer| script.clear(buffer, 0..buffer.size()));
     }
@@ -148,7 +183,12 @@ impl Surfaces {
         let buffers = self.visibility.iter().chain(&self.winners).chain(&self.tiles).chain([&self.pyramids]);
         gpu::bytes_of(
             buffers,
-            self.attachments.iter().chain(&self.sums).flatten().chain(&self.keys).chain([&self.radiance]),
+            self.attachments
+                .iter()
+                .chain(&self.sums)
+                .flatten()
+                .chain(self.optional.values())
+                .chain([&self.radiance]),
         )
     }
 }

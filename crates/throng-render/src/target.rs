@@ -2,9 +2,12 @@
 
 use glam::{DMat4, UVec2};
 use throng_scene::DepthOrder;
-use wgpu::{TextureFormat, TextureUsages};
+use wgpu::{TextureAspect, TextureFormat, TextureUsages};
 
-use crate::RenderError;
+use crate::{
+    RenderError,
+    gpu::{self, shaders::Flags},
+};
 
 /// Draws the host's shadow casters into one cascade, given its `clip_from_world`.
 pub(crate) type Casters<'a> = &'a mut dyn FnMut(&mut wgpu::RenderPass<'_>, DMat4);
@@ -33,7 +36,7 @@ impl<'a> Target<'a> {
     }
 
     /// Draws no background, and leaves alone whatever the depth texture says is nearer: for drawing after the
-    /// host's own passes.
+    /// host's own passes. If any material blends, the depth texture needs the usage `TEXTURE_BINDING` too.
     pub fn over_contents(self) -> Self {
         Self { keeps: true, ..self }
     }
@@ -65,6 +68,8 @@ impl std::fmt::Debug for Target<'_> {
 pub(crate) struct Canvas {
     pub color: wgpu::TextureView,
     pub depth: Option<(wgpu::TextureView, DepthOrder)>,
+    /// The same depth for reading, if it hides what blends.
+    pub hiding_depth: Option<wgpu::TextureView>,
     pub keeps: bool,
     /// Whether compute can write it.
     pub is_storage: bool,
@@ -97,14 +102,40 @@ impl Canvas {
         } else if depth.is_some_and(|(depth, _)| shape(depth) != shape(color)) {
             return Err(RenderError::Target("needs colour and depth of the same size and sample count"));
         }
+        let readable =
+            depth.filter(|(depth, _)| keeps && depth.usage().contains(TextureUsages::TEXTURE_BINDING));
+        let last_hiding = last.as_ref().and_then(|last| last.hiding_depth.clone());
         let (last_color, last_depth) =
             last.map(|last| (last.color, last.depth.map(|(view, _)| view))).unzip();
         Ok(Self {
-            color: first_level(color, last_color),
-            depth: depth.map(|(texture, order)| (first_level(texture, last_depth.flatten()), order)),
+            color: first_level(color, last_color, TextureAspect::All),
+            hiding_depth: readable
+                .map(|(depth, _)| first_level(depth, last_hiding, TextureAspect::DepthOnly)),
+            depth: depth.map(|(texture, order)| {
+                (first_level(texture, last_depth.flatten(), TextureAspect::All), order)
+            }),
             keeps,
             is_storage,
         })
+    }
+
+    /// Fails if the frame blends and the target is not fit for that.
+    pub fn check_blending(&self, flags: Flags) -> Result<(), RenderError> {
+        let texture = self.color.texture();
+        let features = texture.format().guaranteed_format_features(wgpu::Features::empty()).flags;
+        if !(self.keeps && flags.contains(Flags::BLENDS)) {
+            Ok(())
+        } else if self.depth.is_some() && self.hiding_depth.is_none() {
+            Err(RenderError::Target(
+                "needs a depth texture with the usage TEXTURE_BINDING, to hide what blends",
+            ))
+        } else if !features.contains(wgpu::TextureFormatFeatureFlags::BLENDABLE) {
+            Err(RenderError::Target(
+                "needs a format that can be blended, to keep its contents under what blends",
+            ))
+        } else {
+            Ok(())
+        }
     }
 
     pub fn size(&self) -> UVec2 {
@@ -126,13 +157,11 @@ impl Canvas {
     }
 }
 
-fn first_level(texture: &wgpu::Texture, known: Option<wgpu::TextureView>) -> wgpu::TextureView {
-    known.filter(|view| view.texture() == texture).unwrap_or_else(|| {
-        texture.create_view(&wgpu::TextureViewDescriptor {
-            dimension: Some(wgpu::TextureViewDimension::D2),
-            mip_level_count: Some(1),
-            array_layer_count: Some(1),
-            ..Default::default()
-        })
-    })
+fn first_level(
+    texture: &wgpu::Texture,
+    known: Option<wgpu::TextureView>,
+    aspect: TextureAspect,
+) -> wgpu::TextureView {
+    let new = || texture.create_view(&wgpu::TextureViewDescriptor { aspect, ..gpu::layer_descriptor(0) });
+    known.filter(|view| view.texture() == texture).unwrap_or_else(new)
 }

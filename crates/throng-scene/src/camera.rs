@@ -21,6 +21,8 @@ pub struct Camera {
     pub layers: u32,
     /// A point, such as the player, before which some sets [dissolve](crate::Dissolve::around_focus).
     pub focus: Option<DVec3>,
+    /// The pixels to which instances are confined: left, top, width and height. The rest show the background.
+    pub scissor: Option<[u32; 4]>,
 }
 
 /// Which way the values in a depth buffer run.
@@ -116,6 +118,7 @@ impl Default for Camera {
             tonemap: Tonemap::default(),
             layers: u32::MAX,
             focus: None,
+            scissor: None,
         }
     }
 }

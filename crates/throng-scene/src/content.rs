@@ -20,6 +20,11 @@ impl ContentId {
         let hashes: Vec<u128> = pieces.iter().map(|piece| XxHash3_128::oneshot(piece)).collect();
         Self(XxHash3_128::oneshot(bytemuck::cast_slice(&hashes)))
     }
+
+    /// Some of its bits.
+    pub fn short(self) -> u32 {
+        self.0 as u32
+    }
 }
 
 /// A stamp that is replaced when its owner changes. No two changes in a process share one, and the

@@ -1,21 +1,36 @@
 use glam::{Vec3, Vec4};
 
 use crate::{
-    SceneError, Wind,
-    error::{require, require_color},
+    Clip, HeightFog, Light, SceneError, Sky, Wind,
+    error::{require, require_color, require_length},
 };
 
 /// The light and air that all sets share. The default is a clear day.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Environment {
     /// What shows where nothing is drawn: linear colour and opacity. Exposure and tone mapping leave it alone.
     pub background: Vec4,
-    /// Light from all around.
+    /// Light from all around, where there is no sky.
     pub ambient: Ambient,
+    /// A panorama or an atmosphere.
+    pub sky: Option<Sky>,
     /// Light from one direction.
     pub sun: Option<Sun>,
+    /// Any number of further lights.
+    pub lights: Vec<Light>,
+    /// Darkens the light from all around where the camera sees something within this many metres.
+    pub ambient_occlusion: Option<f32>,
+    /// Adds the sun's shadows that are too fine for its maps, from what the camera sees within this many metres.
+    pub contact_shadows: Option<f32>,
     /// Fades distant things into the background.
     pub fog: Option<Fog>,
+    /// Fog that lies low.
+    pub height_fog: Option<HeightFog>,
+    /// Turns distant things blue, and then the colour of the horizon. Over this many metres, green light fades by a
+    /// factor of e.
+    pub aerial_perspective: Option<f32>,
+    /// Only what all of these keep is drawn.
+    pub clips: Vec<Clip>,
     /// Moves foliage.
     pub wind: Option<Wind>,
     /// How [highlighted](crate::Scene::highlight) instances stand out.
@@ -116,7 +131,14 @@ impl Default for Environment {
             background: Vec4::new(0.45, 0.56, 0.72, 1.0),
             ambient: Ambient { sky: Vec3::new(0.46, 0.5, 0.58), ground: Vec3::new(0.16, 0.15, 0.13) },
             sun: Some(Sun::default()),
+            sky: None,
+            lights: Vec::new(),
+            ambient_occlusion: None,
+            contact_shadows: None,
             fog: None,
+            height_fog: None,
+            aerial_perspective: None,
+            clips: Vec::new(),
             wind: None,
             highlight: Highlight::default(),
         }
@@ -134,12 +156,19 @@ impl Environment {
             require(sun.direction.try_normalize().is_some(), "the sun's direction", "finite and not zero")?;
             require_color(sun.color * sun.intensity, "the sun's colour and intensity")?;
             if let Shadows::Within(distance) = sun.shadows {
-                require(
-                    distance.is_finite() && distance > 0.0,
-                    "the shadow distance",
-                    "positive and finite",
-                )?;
+                require_length(distance, "the shadow distance")?;
             }
+        }
+        self.sky.iter().try_for_each(Sky::validate)?;
+        self.lights.iter().try_for_each(Light::validate)?;
+        self.height_fog.iter().try_for_each(HeightFog::validate)?;
+        self.clips.iter().try_for_each(Clip::validate)?;
+        for (length, what) in [
+            (self.ambient_occlusion, "the reach of ambient occlusion"),
+            (self.contact_shadows, "the reach of contact shadows"),
+            (self.aerial_perspective, "the distance of aerial perspective"),
+        ] {
+            length.into_iter().try_for_each(|metres| require_length(metres, what))?;
         }
         self.wind.iter().try_for_each(Wind::validate)?;
         require_color(self.highlight.tint, "the highlight's tint")?;

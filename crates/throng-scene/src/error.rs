@@ -62,6 +62,16 @@ pub enum SceneError {
         /// How many had been placed when hardly any more would fit.
         placed: usize,
     },
+    /// A hook's source is wrong.
+    #[error("line {line}, column {column} of the hook: {message}")]
+    Hook {
+        /// From 1.
+        line: usize,
+        /// In characters, from 1.
+        column: usize,
+        /// What is wrong there.
+        message: String,
+    },
     /// A model cannot be removed while sets show it.
     #[error("the model is still shown by {0} set(s); remove them first")]
     ModelInUse(usize),
@@ -78,6 +88,10 @@ pub(crate) fn require_rows(rows: usize, what: &'static str) -> Result<(), SceneE
 
 pub(crate) fn require_color(color: glam::Vec3, what: &'static str) -> Result<(), SceneError> {
     require(color.is_finite() && color.min_element() >= 0.0, what, "finite and not negative")
+}
+
+pub(crate) fn require_length(metres: f32, what: &'static str) -> Result<(), SceneError> {
+    require(metres.is_normal() && metres > 0.0, what, "positive and finite")
 }
 
 /// Names the first row of `width` numbers that holds NaN or infinity.

@@ -1,4 +1,4 @@
-use glam::{Affine3A, EulerRot, Mat4, Quat, Vec3};
+use glam::{Affine3A, EulerRot, Mat4, Quat, Vec3, Vec4};
 
 use crate::{
     Instances, SceneError,
@@ -22,7 +22,13 @@ pub struct Instance {
     pub(crate) wind: f32,
     pub(crate) variant: u32,
     pub(crate) state: u32,
+    pub(crate) cell: Vec4,
+    pub(crate) region: Vec4,
+    pub(crate) data: Vec4,
 }
+
+/// The cell or the region that changes nothing.
+const WHOLE: Vec4 = Vec4::new(1.0, 1.0, 0.0, 0.0);
 
 impl Default for Instance {
     fn default() -> Self {
@@ -36,6 +42,9 @@ impl Default for Instance {
             wind: 1.0,
             variant: 0,
             state: 0,
+            cell: WHOLE,
+            region: WHOLE,
+            data: Vec4::ZERO,
         }
     }
 }
@@ -86,7 +95,8 @@ impl Instance {
         Self { tint: tint.into(), ..self }
     }
 
-    /// Sets how much of the instance and of its shadow shows through a dither, from 0 to 1.
+    /// Sets how much of the instance and of its shadow shows, from 0 to 1. Materials that [blend](crate::AlphaMode)
+    /// multiply their alpha by it, and the others dither.
     pub fn opacity(self, opacity: f32) -> Self {
         Self { opacity, ..self }
     }
@@ -106,6 +116,22 @@ impl Instance {
         Self { state, ..self }
     }
 
+    /// Shows part of the material's maps, such as one picture of an atlas: `[scale u, scale v, offset u, offset v]`.
+    /// It applies before each map's own transform.
+    pub fn cell(self, cell: impl Into<Vec4>) -> Self {
+        Self { cell: cell.into(), ..self }
+    }
+
+    /// Sets its part of the material's [lightmap](crate::Material::lightmap), in the form of a [cell](Self::cell).
+    pub fn region(self, region: impl Into<Vec4>) -> Self {
+        Self { region: region.into(), ..self }
+    }
+
+    /// Sets four numbers for its set's [hook](crate::Hook).
+    pub fn data(self, data: impl Into<Vec4>) -> Self {
+        Self { data: data.into(), ..self }
+    }
+
     /// The numbers of the variant and of the state.
     pub fn look(&self) -> [u32; 2] {
         [self.variant, self.state]
@@ -123,6 +149,11 @@ impl Instance {
         self.tint
     }
 
+    /// The opacity.
+    pub fn alpha(&self) -> f32 {
+        self.opacity
+    }
+
     /// The columns that a table needs to hold this row.
     #[inline]
     pub(crate) fn kinds(&self) -> Kinds {
@@ -136,6 +167,9 @@ impl Instance {
             (ColumnKind::Wind, self.wind != 1.0),
             (ColumnKind::Variant, self.variant != 0),
             (ColumnKind::State, self.state != 0),
+            (ColumnKind::Cell, self.cell != WHOLE),
+            (ColumnKind::Region, self.region != WHOLE),
+            (ColumnKind::Data, self.data != Vec4::ZERO),
         ];
         needs.into_iter().filter(|&(_, is_needed)| is_needed).map(|(kind, _)| kind).collect()
     }
@@ -154,6 +188,9 @@ impl Instance {
             ColumnKind::Wind => cell[0] = self.wind,
             ColumnKind::Variant => cell[0] = self.variant as f32,
             ColumnKind::State => cell[0] = self.state as f32,
+            ColumnKind::Cell => self.cell.write_to_slice(cell),
+            ColumnKind::Region => self.region.write_to_slice(cell),
+            ColumnKind::Data => self.data.write_to_slice(cell),
         }
     }
 
@@ -161,6 +198,7 @@ impl Instance {
     #[inline]
     pub(crate) fn check(&self, looks: Looks) -> Result<(), SceneError> {
         let is_plain = (self.position + self.scale + self.tint + (self.opacity + self.wind)).is_finite()
+            && (self.cell + self.region + self.data).is_finite()
             && is_usable_rotation(self.rotation.into())
             && (self.variant as usize) < looks.variants
             && (self.state as usize) < looks.states;

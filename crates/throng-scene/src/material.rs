@@ -30,6 +30,21 @@ pub struct Material {
     /// The share of the sun's light on the far side that shines through, from 0 to 1. `None` is 0.35 for
     /// [leaves](crate::Part::is_leaves) and 0 for all else.
     pub translucency: Option<f32>,
+    /// How much of a clear varnish lies on top, from 0 to 1.
+    pub clear_coat: f32,
+    /// The varnish's roughness.
+    pub clear_coat_roughness: f32,
+    /// The metres that red, green and blue light spread under the surface, as in skin or wax. Blended materials
+    /// ignore it.
+    pub subsurface: Vec3,
+    /// Draws only the edges of the triangles, as lines.
+    pub wireframe: bool,
+    /// The pixels across a line, up to 64.
+    pub line_width: f32,
+    /// The pixels across a point, up to 64.
+    pub point_size: f32,
+    /// Multiplies the lightmap.
+    pub lightmap_strength: f32,
     /// Colour and alpha.
     pub base_color_map: Option<TextureMap>,
     /// Roughness in green and metalness in blue.
@@ -40,6 +55,11 @@ pub struct Material {
     pub occlusion_map: Option<TextureMap>,
     /// The colour of emission.
     pub emissive_map: Option<TextureMap>,
+    /// The radiance that baked light gives a white surface, in the place of the diffuse light from all around. An
+    /// instance's [region](crate::Instance::region) applies before the map's transform, and its cell does not.
+    pub lightmap: Option<TextureMap>,
+    /// A picture of a lit ball. The surface takes its colour by the way that it faces, in the place of all light.
+    pub matcap: Option<TextureMap>,
 }
 
 /// What a material's alpha means.
@@ -51,6 +71,21 @@ pub enum AlphaMode {
     Opaque,
     /// The surface has holes, in shadows too, where alpha is below this value.
     Cutout(f32),
+    /// The surface covers that share of what is behind it, and of the light.
+    Blend,
+    /// Its colour, times alpha, is added to what is behind it. It casts no shadow.
+    Add,
+    /// Its colour, faded to white by alpha, multiplies what is behind it. It is not lit.
+    Multiply,
+    /// Like `Add`, but it adds less to what is already bright.
+    Screen,
+}
+
+impl AlphaMode {
+    /// Whether such surfaces are sorted and laid over the others, and opacities blend rather than dither.
+    pub fn blends(self) -> bool {
+        !matches!(self, Self::Opaque | Self::Cutout(_))
+    }
 }
 
 /// A texture and how it is laid on a surface.
@@ -124,13 +159,39 @@ impl Default for Material {
             double_sided: false,
             unlit: false,
             translucency: None,
+            clear_coat: 0.0,
+            clear_coat_roughness: 0.0,
+            subsurface: Vec3::ZERO,
+            wireframe: false,
+            line_width: 1.5,
+            point_size: 4.0,
+            lightmap_strength: 1.0,
             base_color_map: None,
             metallic_roughness_map: None,
             normal_map: None,
             occlusion_map: None,
             emissive_map: None,
+            lightmap: None,
+            matcap: None,
         }
     }
+}
+
+/// Borrows each map as the material is borrowed.
+macro_rules! maps_of {
+    ($material:expr) => {{
+        let Material {
+            base_color_map,
+            metallic_roughness_map,
+            normal_map,
+            occlusion_map,
+            emissive_map,
+            lightmap,
+            matcap,
+            ..
+        } = $material;
+        [base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map, lightmap, matcap]
+    }};
 }
 
 impl Material {
@@ -139,11 +200,9 @@ impl Material {
         Self { base_color: color.into().extend(1.0), ..Self::default() }
     }
 
-    /// The five maps, in the order of their fields.
-    pub fn maps(&self) -> [Option<&TextureMap>; 5] {
-        let Self { base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map, .. } =
-            self;
-        [base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map].map(Option::as_ref)
+    /// The seven maps, in the order of their fields.
+    pub fn maps(&self) -> [Option<&TextureMap>; 7] {
+        maps_of!(self).map(Option::as_ref)
     }
 
     /// Equal for materials of equal content, in every run.
@@ -154,11 +213,7 @@ impl Material {
 
     /// Drops every map of `texture`, and says whether there was one.
     pub(crate) fn unmap(&mut self, texture: &Texture) -> bool {
-        let Self { base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map, .. } =
-            self;
-        [base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map]
-            .map(|slot| slot.take_if(|map| map.texture == *texture).is_some())
-            .contains(&true)
+        maps_of!(self).map(|slot| slot.take_if(|map| map.texture == *texture).is_some()).contains(&true)
     }
 
     pub(crate) fn validate(&self) -> Result<(), SceneError> {
@@ -169,9 +224,20 @@ impl Material {
             ("metallic", self.metallic),
             ("translucency", self.translucency.unwrap_or(0.0)),
             ("roughness", self.roughness),
+            ("the clear coat", self.clear_coat),
+            ("the clear coat's roughness", self.clear_coat_roughness),
             ("the occlusion strength", self.occlusion_strength),
         ] {
             require((0.0..=1.0).contains(&value), what, "from 0 to 1")?;
+        }
+        require_color(self.subsurface, "the spread under the surface")?;
+        require_color(Vec3::splat(self.lightmap_strength), "the lightmap's strength")?;
+        for pixels in [self.line_width, self.point_size] {
+            require(
+                pixels > 0.0 && pixels <= 64.0,
+                "the width of lines and points",
+                "above 0 and at most 64 pixels",
+            )?;
         }
         require(self.normal_scale.is_finite(), "the normal scale", "finite")?;
         if let AlphaMode::Cutout(cutoff) = self.alpha_mode {

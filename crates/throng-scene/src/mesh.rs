@@ -3,7 +3,12 @@ use std::{fmt, sync::Arc};
 use bytemuck::cast_slice;
 use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec3A};
 
-use crate::{Bounds, ContentId, SceneError, detail::Chains, error::require_finite, table::Stash};
+use crate::{
+    Bounds, ContentId, SceneError,
+    detail::Chains,
+    error::{require, require_finite},
+    table::Stash,
+};
 
 /// What a [`Mesh`] is made from. Every attribute is either empty or as long as `positions`.
 #[derive(Clone, Debug, Default)]
@@ -12,6 +17,9 @@ pub struct MeshData {
     pub positions: Vec<Vec3>,
     /// Vertex indices, counter-clockwise from the front.
     pub triangles: Vec<[u32; 3]>,
+    /// In the place of triangles: the two vertices of each line, or the same one twice for a point. Without
+    /// normals, they are not lit.
+    pub lines: Vec<[u32; 2]>,
     /// Without them, faces are flat.
     pub normals: Vec<Vec3>,
     /// Direction and handedness (±1). Without them, normal maps follow the texture coordinates.
@@ -22,7 +30,7 @@ pub struct MeshData {
     pub colors: Vec<[f32; 4]>,
 }
 
-/// Triangles that have been checked and cannot change. Cloning is cheap, and equal meshes are stored
+/// Triangles or lines that have been checked and cannot change. Cloning is cheap, and equal meshes are stored
 /// once on the GPU.
 #[derive(Clone)]
 pub struct Mesh(Arc<Checked>);
@@ -59,15 +67,24 @@ impl Mesh {
             }
             require_finite(values, width, column)?;
         }
-        if let Some(row) = data.triangles.iter().position(|t| t.iter().any(|&i| i as usize >= vertices)) {
-            return Err(SceneError::BadRow {
-                column: "triangle",
-                row,
-                fault: "names a vertex past the last",
-            });
+        require(
+            data.triangles.is_empty() || data.lines.is_empty(),
+            "a mesh",
+            "triangles or lines, not both",
+        )?;
+        for (column, indices, width) in
+            [("triangle", data.triangles.as_flattened(), 3), ("line", data.lines.as_flattened(), 2)]
+        {
+            if let Some(at) = indices.iter().position(|&index| index as usize >= vertices) {
+                return Err(SceneError::BadRow {
+                    column,
+                    row: at / width,
+                    fault: "names a vertex past the last",
+                });
+            }
         }
         let mut bytes = attributes.map(|(_, values, _)| cast_slice(values)).to_vec();
-        bytes.push(cast_slice(&data.triangles));
+        bytes.extend([cast_slice(&data.triangles), cast_slice(&data.lines)]);
         let id = ContentId::of(&bytes);
         let bounds = Bounds::of(data.corners().map(|p| p.as_dvec3()));
         let reach = data.corners().map(|p| p.as_dvec3().length_squared()).fold(0.0, f64::max).sqrt() as f32;
@@ -130,6 +147,19 @@ impl Mesh {
         Self::new(data)
     }
 
+    /// Each edge of its triangles once, as a line.
+    pub fn wireframe(&self) -> Result<Self, SceneError> {
+        let mut data = self.data().clone();
+        let edges = data.triangles.drain(..).flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]);
+        data.lines.extend(edges.filter(|[a, b]| a != b).map(|[a, b]| [a.min(b), a.max(b)]));
+        let mut seen = std::collections::HashSet::new();
+        data.lines.retain(|line| {
+            let [a, b] = line.map(|at| (data.positions[at as usize] + 0.0).to_array().map(f32::to_bits));
+            seen.insert([a.min(b), a.max(b)])
+        });
+        Self::new(data)
+    }
+
     /// A copy stretched along each axis.
     pub fn scaled(&self, scale: impl Into<Vec3>) -> Result<Self, SceneError> {
         self.transformed(Affine3A::from_scale(scale.into()))
@@ -168,9 +198,13 @@ impl MeshData {
         areas.map(f64::from).sum::<f64>() as f32
     }
 
-    /// The position of each corner of each triangle.
+    /// The position of each corner of each triangle, or of each end of each line.
     pub(crate) fn corners(&self) -> impl Iterator<Item = Vec3> {
-        self.triangles.as_flattened().iter().map(|&index| self.positions[index as usize])
+        self.triangles
+            .as_flattened()
+            .iter()
+            .chain(self.lines.as_flattened())
+            .map(|&index| self.positions[index as usize])
     }
 }
 

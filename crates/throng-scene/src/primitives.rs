@@ -25,6 +25,13 @@ impl Mesh {
         built(data)
     }
 
+    /// A square of side 1 that faces +Z, with a texture upright on it: for [facing](crate::Facing) the camera.
+    pub fn quad() -> Self {
+        let mut data = MeshData::default();
+        add_square(&mut data, Vec3::ZERO, Vec3::Z, Vec3::Y);
+        built(data)
+    }
+
     /// A sphere of diameter 1 with `sides` faces around its equator (3 to 1024; others are clamped).
     pub fn sphere(sides: u32) -> Self {
         let rings = clamp_sides(sides).div_ceil(2);

@@ -38,11 +38,17 @@ pub enum ColumnKind {
     Variant,
     /// The number of a state.
     State,
+    /// A scale and then an offset of texture coordinates.
+    Cell,
+    /// The same for a lightmap.
+    Region,
+    /// Four numbers for a hook.
+    Data,
 }
 
 impl ColumnKind {
     /// Every kind, in order.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 13] = [
         Self::Position,
         Self::Rotation,
         Self::Size,
@@ -53,6 +59,9 @@ impl ColumnKind {
         Self::Wind,
         Self::Variant,
         Self::State,
+        Self::Cell,
+        Self::Region,
+        Self::Data,
     ];
 
     /// The numbers in a row.
@@ -60,7 +69,7 @@ impl ColumnKind {
         match self {
             Self::Size | Self::Opacity | Self::Wind | Self::Variant | Self::State => 1,
             Self::Position | Self::Scale | Self::Tint => 3,
-            Self::Rotation => 4,
+            Self::Rotation | Self::Cell | Self::Region | Self::Data => 4,
             Self::Matrix => 12,
         }
     }
@@ -77,6 +86,9 @@ impl ColumnKind {
             Self::Wind => "wind response",
             Self::Variant => "variant",
             Self::State => "state",
+            Self::Cell => "texture cell",
+            Self::Region => "lightmap region",
+            Self::Data => "shader data",
         }
     }
 
@@ -237,8 +249,8 @@ impl Spread {
 
     /// A box around the rows when they show a model that reaches so far from its origin.
     pub fn bounds(&self, reach: f32) -> Bounds {
-        let margin = f64::from(self.stretch) * f64::from(reach);
-        Bounds { min: self.min.as_dvec3() - margin, max: self.max.as_dvec3() + margin }
+        Bounds { min: self.min.as_dvec3(), max: self.max.as_dvec3() }
+            .widened(f64::from(self.stretch) * f64::from(reach))
     }
 }
 

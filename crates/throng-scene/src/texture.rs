@@ -33,7 +33,7 @@ pub struct Texture {
     pixels: Arc<Vec<u8>>,
     id: ContentId,
     least_alpha: u8,
-    stashes: Arc<[Stash; 2]>,
+    stashes: Arc<[Stash; 4]>,
 }
 
 impl Texture {
@@ -63,8 +63,8 @@ impl Texture {
     }
 
     #[doc(hidden)]
-    pub fn stash(&self, is_cutout: bool) -> &Stash {
-        &self.stashes[usize::from(is_cutout)]
+    pub fn stash(&self, usage: usize) -> &Stash {
+        &self.stashes[usage]
     }
 
     /// The alpha of the clearest texel, from 0 to 1.

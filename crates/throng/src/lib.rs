@@ -15,16 +15,20 @@ pub use glam;
 pub use gpu::Gpu;
 pub use headless::{Headless, render};
 pub use loader::{Loader, Loading};
-pub use throng_io::{Document, FileCamera, FileError, FileSet, Picture, load, load_model, load_variants};
+pub use throng_io::{
+    Document, FileCamera, FileError, FileSet, Picture, load, load_model, load_panorama, load_variants,
+};
 pub use throng_render::{
     Feed, Hit, Outputs, Pick, Picked, Region, RenderError, Renderer, Sample, Settings, SharedShadows, Stats,
     Strided, Target, Tier, View, device_descriptor, prepare,
 };
 pub use throng_scene::{
-    AlphaMode, Ambient, Bounds, Camera, ColorSpace, DepthOrder, Dissolve, Environment, FeedKind, Fog, Found,
-    Grid, Ground, Highlight, Instance, InstanceId, Instances, InstancesMut, Level, LevelStart, Lod, Material,
-    Matrix, Mesh, MeshData, Model, ModelId, Outline, Part, Placing, Projection, Quaternion, Scatter, Scene,
-    SceneError, Set, SetId, SetMut, Shadows, Shape, Sun, Texture, TextureMap, Tonemap, Vector, Wind, Wrap,
+    AlphaMode, Ambient, Atmosphere, Bounds, Camera, Clip, ColorSpace, DepthOrder, Dissolve, Edges,
+    Environment, Facing, FeedKind, Fog, Found, Grid, Ground, HeightFog, Highlight, Hook, Instance,
+    InstanceId, Instances, InstancesMut, Kept, Level, LevelStart, Light, LightShape, Lighting, Lod, Material,
+    Matrix, Mesh, MeshData, Model, ModelId, Outline, Panorama, Part, Placing, Projection, Quaternion,
+    Scatter, Scene, SceneError, Set, SetId, SetMut, Shadows, Shape, Sky, SkySource, Sun, Texture, TextureMap,
+    Tonemap, Vector, Vector4, Wind, Wrap,
 };
 pub use wgpu;
 
@@ -33,8 +37,8 @@ pub mod prelude {
     pub use glam::{DAffine3, DVec3, Mat4, Quat, Vec2, Vec3, Vec4};
 
     pub use crate::{
-        Ambient, Camera, Fog, Grid, Instance, Instances, Material, Mesh, Model, Projection, Renderer,
-        Scatter, Scene, Settings, Shadows, Sun, Tonemap, View, Wind,
+        Ambient, Camera, Fog, Grid, Instance, Instances, Light, Lighting, Material, Mesh, Model, Projection,
+        Renderer, Scatter, Scene, Settings, Shadows, Sun, Tonemap, View, Wind,
     };
 }
 

@@ -93,11 +93,15 @@ fn look(file: &File, source: &schema::Material, textures: &Textures) -> Result<L
     let alpha_mode = match source.alpha_mode {
         schema::AlphaMode::Opaque => AlphaMode::Opaque,
         schema::AlphaMode::Mask => AlphaMode::Cutout(source.alpha_cutoff.unwrap_or(0.5)),
-        schema::AlphaMode::Blend => {
-            file.warn("blended materials are drawn as cut-outs");
-            AlphaMode::Cutout((base_color.w / 2.0).max(f32::EPSILON))
-        }
+        schema::AlphaMode::Blend => AlphaMode::Blend,
     };
+    let coat = &source.extensions.coat;
+    if coat.clearcoat_texture.is_some()
+        || coat.clearcoat_roughness_texture.is_some()
+        || coat.clearcoat_normal_texture.is_some()
+    {
+        file.warn("the maps of clear coats are left out");
+    }
     let material = Material {
         base_color,
         metallic: share(pbr.metallic_factor),
@@ -109,12 +113,14 @@ fn look(file: &File, source: &schema::Material, textures: &Textures) -> Result<L
         alpha_mode,
         double_sided: source.double_sided,
         unlit: source.extensions.unlit.is_some(),
-        translucency: None,
+        clear_coat: share(Some(coat.clearcoat_factor)),
+        clear_coat_roughness: share(Some(coat.clearcoat_roughness_factor)),
         base_color_map: base_color_map?,
         metallic_roughness_map: metallic_roughness_map?,
         normal_map: normal_map?,
         occlusion_map: occlusion_map?,
         emissive_map: emissive_map?,
+        ..Material::default()
     };
     Ok(Look { material, uv_sets })
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use glam::{Affine3A, Mat4, Vec3};
-use throng_scene::{Mesh, MeshData, Model, Part};
+use throng_scene::{AlphaMode, Mesh, MeshData, Model, Part};
 
 use super::{
     container::File,
@@ -12,6 +12,10 @@ use super::{
 };
 use crate::error::{Result, Within, fail};
 
+const POINTS: u32 = 0;
+const LINES: u32 = 1;
+const LINE_LOOP: u32 = 2;
+const LINE_STRIP: u32 = 3;
 const TRIANGLES: u32 = 4;
 const TRIANGLE_STRIP: u32 = 5;
 const TRIANGLE_FAN: u32 = 6;
@@ -32,17 +36,40 @@ pub fn read(file: &File, index: usize, pose: &Pose, looks: &HashMap<Option<usize
         for (number, primitive) in mesh.primitives.iter().enumerate() {
             let look = &looks[&primitive.material];
             let weights = pose.weights.unwrap_or(&mesh.weights);
-            let mesh = triangles(file, primitive, look, weights, &pose.joints);
+            let mesh = primitive_mesh(file, primitive, look, weights, &pose.joints);
             let mesh = mesh.within(format_args!("primitive {number}"))?;
-            parts.extend(mesh.map(|mesh| Part { mesh, material: look.material.clone() }));
+            parts.extend(mesh.map(|mesh| settled(Part { mesh, material: look.material.clone() })));
         }
         Ok(Model::from_parts(parts)?)
     };
     read().within(label("mesh", index, &mesh.name))
 }
 
-/// `None` for a primitive that has no triangles to draw.
-fn triangles(
+/// Exporters call leaves blended for their texture's alpha alone. As cut-outs they look the same, hide each other
+/// exactly and have impostors.
+fn settled(part: Part) -> Part {
+    let material = &part.material;
+    let is_hard = |map: &throng_scene::TextureMap| {
+        let alphas = map.texture.pixels().as_chunks::<4>().0.iter().step_by(7).map(|texel| texel[3]);
+        alphas.clone().filter(|alpha| (32..224).contains(alpha)).count() * 4
+            < alphas.filter(|&alpha| alpha >= 224).count()
+    };
+    if material.alpha_mode == AlphaMode::Blend
+        && material.base_color.w == 1.0
+        && !material.unlit
+        && material.double_sided
+    {
+        let mut cutout = part.clone();
+        cutout.material.alpha_mode = AlphaMode::Cutout(0.5);
+        if cutout.is_leaves() && material.base_color_map.as_ref().is_some_and(is_hard) {
+            return cutout;
+        }
+    }
+    part
+}
+
+/// `None` for a primitive that has nothing to draw.
+fn primitive_mesh(
     file: &File,
     primitive: &Primitive,
     look: &Look,
@@ -50,10 +77,7 @@ fn triangles(
     joints: &[Mat4],
 ) -> Result<Option<Mesh>> {
     let mode = primitive.mode.unwrap_or(TRIANGLES);
-    if mode < TRIANGLES {
-        file.warn("points and lines are not drawn");
-        return Ok(None);
-    } else if !primitive.attributes.contains_key("POSITION") {
+    if !primitive.attributes.contains_key("POSITION") {
         file.warn("primitives with no positions are not drawn");
         return Ok(None);
     }
@@ -62,7 +86,24 @@ fn triangles(
         Some(accessor) => file.integers(accessor, 1).within("indices")?,
         None => (0..data.positions.len() as u32).collect(),
     };
+    let strip = || indices.array_windows().copied();
+    data.lines = match mode {
+        POINTS => indices.iter().map(|&index| [index; 2]).collect(),
+        LINES if indices.len() % 2 != 0 => fail!("{} ends do not make whole lines", indices.len()),
+        LINES => indices.as_chunks().0.to_vec(),
+        LINE_LOOP => {
+            strip().chain(indices.last().zip(indices.first()).map(|(&last, &first)| [last, first])).collect()
+        }
+        LINE_STRIP => strip().collect(),
+        _ => Vec::new(),
+    };
+    // A line of no length would be drawn as a point.
+    data.lines.retain(|&[a, b]| {
+        mode == POINTS
+            || data.positions.get(a as usize).is_none_or(|at| Some(at) != data.positions.get(b as usize))
+    });
     data.triangles = match mode {
+        ..TRIANGLES => Vec::new(),
         TRIANGLES if indices.len() % 3 != 0 => fail!("{} corners do not make whole triangles", indices.len()),
         TRIANGLES => indices.as_chunks().0.to_vec(),
         TRIANGLE_STRIP => {
@@ -94,6 +135,7 @@ fn vertices(file: &File, primitive: &Primitive, look: &Look) -> Result<MeshData>
     let mut data = MeshData {
         positions: attribute(primitive, "POSITION", |accessor| file.vectors(accessor))?,
         triangles: Vec::new(),
+        lines: Vec::new(),
         normals: attribute(primitive, "NORMAL", |accessor| file.vectors(accessor))?,
         tangents: attribute(primitive, "TANGENT", |accessor| file.vectors(accessor))?,
         uvs: [uvs(0)?, uvs(1)?],

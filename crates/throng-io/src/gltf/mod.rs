@@ -7,6 +7,7 @@ mod compression;
 mod container;
 mod hierarchy;
 mod levels;
+mod light;
 mod material;
 mod mesh;
 mod placement;
@@ -19,13 +20,13 @@ use std::{
 
 pub use camera::FileCamera;
 use container::File;
-use glam::{DAffine3, DVec3, Mat4, Vec3};
+use glam::{DAffine3, DVec3, Mat4};
 use hierarchy::Hierarchy;
 use mesh::Pose;
 use placement::Group;
 use rayon::prelude::*;
 use schema::{Node, item, label};
-use throng_scene::{Environment, Model, ModelId, Scene, Sun};
+use throng_scene::{Model, ModelId, Scene};
 
 use crate::{
     Document, FileSet,
@@ -51,7 +52,8 @@ pub(crate) fn read(path: &Path) -> Result<Document> {
     for (group, model) in groups.iter().zip(models) {
         let node = &root.nodes[group.nodes[0]];
         let mut place = || -> Result<FileSet> {
-            let (mut parent, instances) = placement::read(&file, group, &hierarchy)?;
+            let blends = scene.model(model)?.parts().iter().all(|part| part.material.alpha_mode.blends());
+            let (mut parent, instances) = placement::read(&file, group, &hierarchy, blends)?;
             if node.skin.is_some() {
                 parent = DAffine3::from_translation(skin_origin(&file, &hierarchy, node)?);
             }
@@ -68,8 +70,10 @@ pub(crate) fn read(path: &Path) -> Result<Document> {
         .filter_map(|&node| Some(FileCamera::read(&file, &hierarchy, node, root.nodes[node].camera?)));
     let skip = |Fault(cause): &Fault| file.warn(format!("a camera is left out: {cause}"));
     let cameras = cameras.filter_map(|camera| camera.inspect_err(skip).ok()).collect();
-    let sun = sun(&file, &hierarchy, &shown)?;
-    scene.environment.sun = sun.or(scene.environment.sun);
+    let (sun, lights) = light::read(&file, &hierarchy, &shown)?;
+    if sun.is_some() || !lights.is_empty() {
+        (scene.environment.sun, scene.environment.lights) = (sun, lights);
+    }
     let extras = source.map(|scene| scene.extras.clone()).unwrap_or_default();
     Ok(Document { scene, sets, cameras, sun, extras, warnings: file.into_warnings() })
 }
@@ -157,26 +161,4 @@ fn skin_origin(file: &File, hierarchy: &Hierarchy, node: &Node) -> Result<DVec3>
         Some(&joint) => Ok(item(&hierarchy.world, joint, "node")?.translation),
         None => Ok(DVec3::ZERO),
     }
-}
-
-fn sun(file: &File, hierarchy: &Hierarchy, shown: &[usize]) -> Result<Option<Sun>> {
-    let mut sun = None;
-    for &node in shown {
-        let Some(index) = file.root.nodes[node].extensions.light.as_ref().map(|light| light.light) else {
-            continue;
-        };
-        let light = item(&file.root.extensions.punctual.lights, index, "light")?;
-        if light.kind != "directional" || sun.is_some() {
-            file.warn("only the first directional light is used");
-            continue;
-        }
-        sun = Some(Sun {
-            direction: -hierarchy.world[node].matrix3.z_axis.normalize_or_zero().as_vec3(),
-            color: light.color.map_or(Vec3::ONE, Vec3::from),
-            intensity: light.intensity.unwrap_or(1.0),
-            ..Sun::default()
-        });
-        Environment { sun, ..Environment::default() }.validate().within(format_args!("light {index}"))?;
-    }
-    Ok(sun)
 }

@@ -89,11 +89,17 @@ pub fn group(nodes: &[Node], shown: &[usize], hierarchy: &Hierarchy) -> Result<V
     Ok(groups)
 }
 
-/// A group's parent transform and table.
-pub fn read(file: &File, group: &Group, hierarchy: &Hierarchy) -> Result<(DAffine3, Instances)> {
+/// A group's parent transform and table. Instances' alpha counts only if their model `blends`.
+pub fn read(
+    file: &File,
+    group: &Group,
+    hierarchy: &Hierarchy,
+    blends: bool,
+) -> Result<(DAffine3, Instances)> {
     let (node, world) = (&file.root.nodes[group.nodes[0]], hierarchy.world[group.nodes[0]]);
     if let Some(attributes) = instancing(node) {
-        let (origin, table) = recentred(instanced(file, attributes).within("EXT_mesh_gpu_instancing")?);
+        let (origin, table) =
+            recentred(instanced(file, attributes, blends).within("EXT_mesh_gpu_instancing")?);
         return Ok((world * DAffine3::from_translation(origin.as_dvec3()), table));
     } else if node.skin.is_some() {
         return Ok((world, Instance::default().into()));
@@ -123,7 +129,7 @@ fn recentred(table: Instances) -> (Vec3, Instances) {
     (origin, table.with(ColumnKind::Position, moved))
 }
 
-fn instanced(file: &File, attributes: &Attributes) -> Result<Instances> {
+fn instanced(file: &File, attributes: &Attributes, blends: bool) -> Result<Instances> {
     let mut counts = Vec::new();
     for (name, &accessor) in attributes {
         counts.push((name, item(&file.root.accessors, accessor, "accessor").within(name)?.count));
@@ -149,6 +155,9 @@ fn instanced(file: &File, attributes: &Attributes) -> Result<Instances> {
     }
     if let Some(&accessor) = attributes.get("_COLOR_0") {
         let colors = file.colors(accessor).within("_COLOR_0")?;
+        if blends && colors.iter().any(|color| color[3] < 1.0) {
+            table = table.with(ColumnKind::Opacity, colors.iter().map(|color| color[3]).collect());
+        }
         table = table.with(ColumnKind::Tint, colors.into_iter().flat_map(|[r, g, b, _]| [r, g, b]).collect());
     }
     if table.columns().next().is_none() {

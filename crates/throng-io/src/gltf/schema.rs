@@ -65,6 +65,7 @@ objects! {
         animations: Vec<Animation>,
     }
     RootExtensions { #[serde(rename = "KHR_lights_punctual")] punctual: Lights }
+    Spot { inner_cone_angle: f32, outer_cone_angle: Option<f32> }
     Lights { lights: Vec<Light> }
     Scene { nodes: Vec<usize>, extras: Value }
     Node {
@@ -111,6 +112,14 @@ objects! {
     MaterialExtensions {
         #[serde(rename = "KHR_materials_unlit")] unlit: Option<Value>,
         #[serde(rename = "KHR_materials_emissive_strength")] emissive: EmissiveStrength,
+        #[serde(rename = "KHR_materials_clearcoat")] coat: Coat,
+    }
+    Coat {
+        clearcoat_factor: f32,
+        clearcoat_roughness_factor: f32,
+        clearcoat_texture: Option<Value>,
+        clearcoat_roughness_texture: Option<Value>,
+        clearcoat_normal_texture: Option<Value>,
     }
     EmissiveStrength { emissive_strength: Option<f32> }
     Pbr {
@@ -138,7 +147,13 @@ objects! {
 strict_objects! {
     Asset { version: String }
     NodeLight { light: usize }
-    Light { #[serde(rename = "type")] kind: String, color: Option<[f32; 3]>, intensity: Option<f32> }
+    Light {
+        #[serde(rename = "type")] kind: String,
+        color: Option<[f32; 3]>,
+        intensity: Option<f32>,
+        range: Option<f32>,
+        #[serde(default)] spot: Spot,
+    }
     TextureInfo {
         index: usize,
         #[serde(default)] tex_coord: usize,

@@ -127,9 +127,8 @@ impl<'a> Library<'a> {
         let colors = self.map(source, &["map_kd"], ColorSpace::Srgb);
         let mask = self.map(source, &["map_d"], ColorSpace::Srgb);
         let is_cutout = mask.is_some() || colors.as_ref().is_some_and(|map| map.texture.least_alpha() < 0.5);
-        if share("d", 1.0).is_some_and(|opacity| opacity < 1.0) && !is_cutout {
-            self.warn("translucent materials are drawn opaque");
-        }
+        // Some exporters write 0 for what is opaque.
+        let opacity = share("d", 1.0).filter(|&opacity| opacity > 0.0).unwrap_or(1.0);
         // A bump map holds heights, unless it is a picture of normals, whose blue is high and whose red is middling.
         let bumps = self.map(source, &["norm", "map_bump", "bump"], ColorSpace::Linear);
         let emissive_map = self.map(source, &["map_ke"], ColorSpace::Srgb);
@@ -138,14 +137,18 @@ impl<'a> Library<'a> {
             if map.is_some() { Vec3::ONE } else { color(keyword).unwrap_or(absent) }
         };
         Material {
-            base_color: unless_mapped("kd", &colors, Vec3::splat(0.8)).extend(1.0),
+            base_color: unless_mapped("kd", &colors, Vec3::splat(0.8)).extend(opacity),
             // Blender writes 1000 · (1 − roughness)².
             roughness: share("pr", 1.0)
                 .or(share("ns", 1000.0).map(|share| 1.0 - share.sqrt()))
                 .unwrap_or(0.8),
             metallic: share("pm", 1.0).unwrap_or(0.0),
             emissive: unless_mapped("ke", &emissive_map, Vec3::ZERO),
-            alpha_mode: if is_cutout { AlphaMode::Cutout(0.5) } else { AlphaMode::Opaque },
+            alpha_mode: match is_cutout {
+                _ if opacity < 1.0 => AlphaMode::Blend,
+                true => AlphaMode::Cutout(0.5),
+                false => AlphaMode::Opaque,
+            },
             double_sided: is_cutout,
             base_color_map: mask.and_then(|mask| masked(colors.as_ref(), &mask)).or(colors),
             normal_map: bumps.filter(|map| map.texture.mean().z - map.texture.mean().x > 0.2),

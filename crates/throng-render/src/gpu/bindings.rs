@@ -15,6 +15,8 @@ pub const STAGE: &str = "stage";
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Resource {
     Buffer(wgpu::Buffer),
+    /// A buffer, an offset and a size.
+    Window(wgpu::Buffer, u64, u64),
     Texture(wgpu::TextureView),
     Sampler(wgpu::Sampler),
 }
@@ -54,7 +56,8 @@ fn binding_type(name: &str, space: AddressSpace, inner: &TypeInner) -> BindingTy
         _ => return buffer(BufferBindingType::Uniform),
     };
     let view_dimension = if arrayed { TextureViewDimension::D2Array } else { TextureViewDimension::D2 };
-    let sampled = |sample_type| BindingType::Texture { sample_type, view_dimension, multisampled: false };
+    let multisampled = class.is_multisampled();
+    let sampled = |sample_type| BindingType::Texture { sample_type, view_dimension, multisampled };
     match class {
         ImageClass::Storage { format, access } => BindingType::StorageTexture {
             access: if access.contains(StorageAccess::LOAD) {
@@ -64,6 +67,7 @@ fn binding_type(name: &str, space: AddressSpace, inner: &TypeInner) -> BindingTy
             },
             format: match format {
                 StorageFormat::R32Uint => TextureFormat::R32Uint,
+                StorageFormat::R32Float => TextureFormat::R32Float,
                 StorageFormat::Rgba32Uint => TextureFormat::Rgba32Uint,
                 StorageFormat::Rgba16Float => TextureFormat::Rgba16Float,
                 StorageFormat::Rgba32Float => TextureFormat::Rgba32Float,
@@ -73,7 +77,7 @@ fn binding_type(name: &str, space: AddressSpace, inner: &TypeInner) -> BindingTy
         },
         ImageClass::Depth { .. } => sampled(TextureSampleType::Depth),
         ImageClass::Sampled { kind: naga::ScalarKind::Uint, .. } => sampled(TextureSampleType::Uint),
-        // Only the atlases, which are arrays, are ever filtered.
+        // Whatever is filtered is an array, if only of one layer.
         _ => sampled(TextureSampleType::Float { filterable: arrayed }),
     }
 }
@@ -126,6 +130,11 @@ fn entry<'a>(slot: &Slot, resource: &'a Resource) -> wgpu::BindGroupEntry<'a> {
             let size = wgpu::BufferSize::new(size_of::<Stage>() as u64).filter(|_| slot.name == STAGE);
             wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size })
         }
+        Resource::Window(buffer, offset, size) => wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+            buffer,
+            offset: *offset,
+            size: wgpu::BufferSize::new(*size),
+        }),
         Resource::Texture(view) => wgpu::BindingResource::TextureView(view),
         Resource::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
     };

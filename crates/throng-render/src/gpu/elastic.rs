@@ -38,11 +38,11 @@ impl Elastic {
         uploader: &mut Uploader,
         script: &mut Script,
         pieces: &[&[u8]],
-    ) -> Result<(), RenderError> {
+    ) -> Result<wgpu::Buffer, RenderError> {
         let buffer = self.fit(device, pieces.iter().map(|piece| piece.len() as u64).sum())?;
         uploader.write(encoder, &buffer, 0, pieces);
         script.bind_buffer(self.label, &buffer);
-        Ok(())
+        Ok(buffer)
     }
 
     pub fn label(&self) -> &'static str {

@@ -2,6 +2,7 @@
 
 pub mod bindings;
 pub mod elastic;
+pub mod hooks;
 pub mod pipelines;
 pub mod pool;
 pub mod script;
@@ -20,14 +21,13 @@ pub fn buffer(device: &wgpu::Device, label: &str, size: u64, usage: wgpu::Buffer
 }
 
 /// A 2D texture of one level, with `[width, height, layers]`.
-pub fn texture(
-    device: &wgpu::Device,
+pub fn texture_descriptor(
     label: &str,
     [width, height, depth_or_array_layers]: [u32; 3],
     format: wgpu::TextureFormat,
     usage: wgpu::TextureUsages,
-) -> wgpu::Texture {
-    device.create_texture(&wgpu::TextureDescriptor {
+) -> wgpu::TextureDescriptor<'_> {
+    wgpu::TextureDescriptor {
         label: Some(label),
         size: wgpu::Extent3d { width, height, depth_or_array_layers },
         mip_level_count: 1,
@@ -36,10 +36,27 @@ pub fn texture(
         format,
         usage,
         view_formats: &[],
-    })
+    }
 }
 
-/// The view of a new [`texture`] that shaders can read as well.
+/// A view that is an array even of one layer.
+pub fn array_view(texture: &wgpu::Texture) -> wgpu::TextureView {
+    let dimension = Some(wgpu::TextureViewDimension::D2Array);
+    texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() })
+}
+
+/// For a view of the first level of one layer.
+pub fn layer_descriptor(base_array_layer: u32) -> wgpu::TextureViewDescriptor<'static> {
+    wgpu::TextureViewDescriptor {
+        dimension: Some(wgpu::TextureViewDimension::D2),
+        mip_level_count: Some(1),
+        base_array_layer,
+        array_layer_count: Some(1),
+        ..Default::default()
+    }
+}
+
+/// The view of a new texture that shaders can read as well.
 pub fn image(
     device: &wgpu::Device,
     label: &str,
@@ -49,7 +66,9 @@ pub fn image(
     usage: wgpu::TextureUsages,
 ) -> wgpu::TextureView {
     let usage = usage | wgpu::TextureUsages::TEXTURE_BINDING;
-    texture(device, label, [size.x, size.y, layers], format, usage).create_view(&Default::default())
+    device
+        .create_texture(&texture_descriptor(label, [size.x, size.y, layers], format, usage))
+        .create_view(&Default::default())
 }
 
 /// The memory that some buffers and textures take.

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::{
     bindings::{Slot, slots_of},
+    hooks::Hooks,
     shaders::{Flags, compose},
 };
 use crate::RenderError;
@@ -32,14 +33,29 @@ pub struct Program {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Drawing {
     pub culls_backs: bool,
-    pub color: Option<(wgpu::TextureFormat, wgpu::ColorWrites)>,
+    pub colors: [Option<wgpu::TextureFormat>; 3],
+    pub writes: wgpu::ColorWrites,
+    pub blend: Option<wgpu::BlendState>,
     pub depth: Option<(wgpu::TextureFormat, wgpu::CompareFunction)>,
     pub samples: u32,
 }
 
 impl Default for Drawing {
     fn default() -> Self {
-        Self { culls_backs: false, color: None, depth: None, samples: 1 }
+        Self {
+            culls_backs: false,
+            colors: [None; 3],
+            writes: wgpu::ColorWrites::ALL,
+            blend: None,
+            depth: None,
+            samples: 1,
+        }
+    }
+}
+
+impl Drawing {
+    pub fn onto(views: &[wgpu::TextureView]) -> Self {
+        Self { colors: std::array::from_fn(|at| Some(views.get(at)?.texture().format())), ..Self::default() }
     }
 }
 
@@ -48,13 +64,13 @@ impl Program {
         Self { shader, entry, flags, drawing: None }
     }
 
-    pub fn module(&self) -> Result<(naga::Module, Vec<Slot>), RenderError> {
+    pub fn module(&self, hooks: &Hooks) -> Result<(naga::Module, Vec<Slot>), RenderError> {
         let (entries, stages) = match self.drawing {
             Some(_) if self.entry == DEPTH_ONLY => (&["vertex"][..], wgpu::ShaderStages::VERTEX),
             Some(_) => (&["vertex", self.entry][..], wgpu::ShaderStages::VERTEX_FRAGMENT),
             None => (&[self.entry][..], wgpu::ShaderStages::COMPUTE),
         };
-        let module = compose(self.shader, entries, self.flags)
+        let module = compose(self.shader, entries, self.flags, hooks)
             .map_err(|cause| RenderError::Internal(format!("{self:?}: {cause}")))?;
         let slots = slots_of(&module, stages);
         Ok((module, slots))
@@ -74,8 +90,15 @@ pub struct Pipeline {
     pub slots: Vec<Slot>,
 }
 
+/// The pipelines of so many combinations of hooks are kept.
+const KEPT_HOOKS: usize = 8;
+
 #[derive(Debug, Default)]
-pub struct Pipelines(HashMap<Program, Pipeline>);
+pub struct Pipelines {
+    plain: HashMap<Program, Pipeline>,
+    /// By the key of their hooks. The latest used are last.
+    hooked: Vec<(Vec<u32>, HashMap<Program, Pipeline>)>,
+}
 
 impl Pipelines {
     /// Compiles, side by side, those of the programs that are new.
@@ -83,30 +106,50 @@ impl Pipelines {
         &mut self,
         device: &wgpu::Device,
         programs: impl Iterator<Item = Program>,
+        hooks: &Hooks,
     ) -> Result<(), RenderError> {
-        let new: HashSet<Program> = programs.filter(|program| !self.0.contains_key(program)).collect();
+        let key = hooks.key();
+        let known = self.hooked.extract_if(.., |(other, _)| *other == key).next();
+        self.hooked.drain(..self.hooked.len().saturating_sub(KEPT_HOOKS));
+        self.hooked.push(known.unwrap_or((key, HashMap::new())));
+        let new: HashSet<Program> =
+            programs.filter(|program| !self.map_of(program).contains_key(program)).collect();
         if !new.is_empty() {
-            let compiled = new.into_par_iter().map(|program| Ok((program, compile(device, &program)?)));
-            self.0.extend(compiled.collect::<Result<Vec<_>, RenderError>>()?);
+            let compiled =
+                new.into_par_iter().map(|program| Ok((program, compile(device, &program, hooks)?)));
+            for (program, pipeline) in compiled.collect::<Result<Vec<_>, RenderError>>()? {
+                let hooked = self.hooked.last_mut().filter(|_| program.flags.contains(Flags::HOOKS));
+                hooked.map_or(&mut self.plain, |(_, map)| map).insert(program, pipeline);
+            }
         }
         Ok(())
     }
 
-    /// The program must have been warmed.
+    /// The program must have been warmed, by the last call.
     pub fn get(&self, program: &Program) -> &Pipeline {
-        &self.0[program]
+        &self.map_of(program)[program]
+    }
+
+    fn map_of(&self, program: &Program) -> &HashMap<Program, Pipeline> {
+        self.hooked
+            .last()
+            .filter(|_| program.flags.contains(Flags::HOOKS))
+            .map_or(&self.plain, |(_, map)| map)
     }
 }
 
-fn compile(device: &wgpu::Device, program: &Program) -> Result<Pipeline, RenderError> {
+fn compile(device: &wgpu::Device, program: &Program, hooks: &Hooks) -> Result<Pipeline, RenderError> {
     let label = Some(program.shader);
-    let (module, slots) = program.module()?;
+    let (module, slots) = program.module(hooks)?;
     let source = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Naga(Cow::Owned(module)) };
-    // SAFETY: every loop in these shaders ends, no divisor is zero, and every index comes from tables that
+    let checks = match program.flags.contains(Flags::HOOKS) {
+        true => wgpu::ShaderRuntimeChecks::checked(),
+        false => wgpu::ShaderRuntimeChecks::unchecked(),
+    };
+    // SAFETY: code from users is checked. Every loop in our own shaders ends, no divisor is zero, and every index comes from tables that
     // the host built from checked scenes or from lists that it sized for the worst case.
     #[expect(unsafe_code)]
-    let module =
-        &unsafe { device.create_shader_module_trusted(source, wgpu::ShaderRuntimeChecks::unchecked()) };
+    let module = &unsafe { device.create_shader_module_trusted(source, checks) };
 
     let entries: Vec<_> = slots.iter().map(|slot| slot.entry).collect();
     let layout =
@@ -128,10 +171,9 @@ fn compile(device: &wgpu::Device, program: &Program) -> Result<Pipeline, RenderE
             compilation_options,
             cache: None,
         })),
-        Some(Drawing { culls_backs, color, depth, samples }) => {
-            let target =
-                color.map(|(format, write_mask)| wgpu::ColorTargetState { format, blend: None, write_mask });
-            let targets = [target];
+        Some(Drawing { culls_backs, colors, writes, blend, depth, samples }) => {
+            let target = |format| Some(wgpu::ColorTargetState { format, blend, write_mask: writes });
+            let targets: Vec<_> = colors.into_iter().flatten().map(target).collect();
             Compiled::Render(device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label,
                 layout: Some(&pipeline_layout),
@@ -157,7 +199,7 @@ fn compile(device: &wgpu::Device, program: &Program) -> Result<Pipeline, RenderE
                     module,
                     entry_point,
                     compilation_options,
-                    targets: &targets[..usize::from(color.is_some())],
+                    targets: &targets,
                 }),
                 multiview_mask: None,
                 cache: None,

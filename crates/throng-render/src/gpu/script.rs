@@ -3,10 +3,11 @@
 
 use std::{collections::HashMap, ops::Range};
 
-use glam::{UVec2, UVec4};
+use glam::{UVec2, Vec2};
 
 use super::{
     bindings::{BindGroups, Resource, STAGE},
+    hooks::Hooks,
     pipelines::{Compiled, Pipeline, Pipelines, Program},
 };
 use crate::{
@@ -61,7 +62,7 @@ pub struct Call {
 
 #[derive(Debug)]
 pub struct RenderPass {
-    pub color: Option<Attachment>,
+    pub colors: Vec<Attachment>,
     pub depth: Option<Attachment>,
     pub calls: Vec<Call>,
 }
@@ -70,6 +71,9 @@ pub struct RenderPass {
 enum Step {
     Bind(&'static str, Resource),
     Stage(u32),
+    /// Remembers what is bound, and binds that again.
+    Save,
+    Restore,
     /// Compiles a program that this frame does not run.
     Warm(Program),
     Clear(wgpu::Buffer, Range<u64>),
@@ -98,6 +102,13 @@ impl Script {
         self.bind(name, Resource::Texture(view.clone()));
     }
 
+    /// What `steps` binds is forgotten after them.
+    pub fn scoped(&mut self, steps: impl FnOnce(&mut Self)) {
+        self.steps.push(Step::Save);
+        steps(self);
+        self.steps.push(Step::Restore);
+    }
+
     /// Sets the uniform for the steps that follow.
     pub fn stage(&mut self, stage: &Stage) {
         self.steps.push(Step::Stage(self.stages.len() as u32));
@@ -123,7 +134,7 @@ impl Script {
 
     /// Calls of either rasteriser.
     pub fn draw_calls(&self) -> u32 {
-        self.programs().filter(|program| ["raster", "draw"].contains(&program.shader)).count() as u32
+        self.programs().filter(|program| ["raster", "draw", "blend"].contains(&program.shader)).count() as u32
     }
 
     fn programs(&self) -> impl Iterator<Item = Program> {
@@ -177,9 +188,11 @@ impl Player {
         encoder: &mut wgpu::CommandEncoder,
         script: Script,
         stages: wgpu::Buffer,
+        hooks: &Hooks,
         mut timer: Option<&mut Timer>,
     ) -> Result<(), RenderError> {
-        self.pipelines.warm(device, script.programs())?;
+        self.pipelines.warm(device, script.programs(), hooks)?;
+        let mut saved = Vec::new();
         let mut bound = Bound { device, resources: [(STAGE, Resource::Buffer(stages))].into(), stage: [0] };
         // Dispatches share a pass unless each is to be timed.
         let mut open: Option<wgpu::ComputePass<'static>> = None;
@@ -190,6 +203,8 @@ impl Player {
             match step {
                 Step::Bind(name, resource) => drop(bound.resources.insert(name, resource)),
                 Step::Warm(_) => {}
+                Step::Save => saved.push(bound.resources.clone()),
+                Step::Restore => bound.resources.extend(saved.pop().into_iter().flatten()),
                 Step::Stage(offset) => bound.stage = [offset],
                 Step::Clear(buffer, bytes) => {
                     encoder.clear_buffer(&buffer, bytes.start, Some(bytes.end - bytes.start))
@@ -260,20 +275,32 @@ impl Player {
 /// Where a view lies in its attachments.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viewport {
-    corner: UVec2,
-    size: UVec2,
-    scissor: UVec4,
+    corner: Vec2,
+    size: Vec2,
+    /// The first texel that is drawn, and the one past the last.
+    scissor: [UVec2; 2],
 }
 
 impl Viewport {
     pub fn of(lens: &Lens) -> Self {
-        Self { corner: lens.corner, size: lens.size.as_uvec2(), scissor: lens.scissor }
+        let scissor = bytemuck::cast::<_, [UVec2; 2]>(lens.scissor).map(|at| lens.corner + at);
+        Self { corner: lens.corner.as_vec2(), size: lens.size, scissor }
+    }
+
+    pub fn whole(size: UVec2) -> Self {
+        Self { corner: Vec2::ZERO, size: size.as_vec2(), scissor: [UVec2::ZERO, size] }
+    }
+
+    /// For attachments that hold only a rectangle of the view.
+    pub fn through(self, corner: UVec2, size: UVec2) -> Self {
+        let scissor = self.scissor.map(|at| at.saturating_sub(corner).min(size));
+        Self { corner: self.corner - corner.as_vec2(), scissor, ..self }
     }
 
     pub fn set(self, pass: &mut wgpu::RenderPass) {
-        let (Self { corner, size, .. }, [left, top, right, bottom]) = (self, self.scissor.to_array());
-        pass.set_viewport(corner.x as f32, corner.y as f32, size.x as f32, size.y as f32, 0.0, 1.0);
-        pass.set_scissor_rect(corner.x + left, corner.y + top, right - left, bottom - top);
+        let Self { corner, size, scissor: [first, end] } = self;
+        pass.set_viewport(corner.x, corner.y, size.x, size.y, 0.0, 1.0);
+        pass.set_scissor_rect(first.x, first.y, end.x - first.x, end.y - first.y);
     }
 }
 
@@ -283,15 +310,21 @@ pub fn begin_render_pass<'e>(
     pass: &RenderPass,
     timestamp_writes: Option<wgpu::RenderPassTimestampWrites>,
 ) -> wgpu::RenderPass<'e> {
-    let colors = [pass.color.as_ref().map(|color| wgpu::RenderPassColorAttachment {
-        view: &color.view,
-        depth_slice: None,
-        resolve_target: None,
-        ops: color.operations(),
-    })];
+    let colors: Vec<_> = pass
+        .colors
+        .iter()
+        .map(|color| {
+            Some(wgpu::RenderPassColorAttachment {
+                view: &color.view,
+                depth_slice: None,
+                resolve_target: None,
+                ops: color.operations(),
+            })
+        })
+        .collect();
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         label: Some(label),
-        color_attachments: &colors[..usize::from(pass.color.is_some())],
+        color_attachments: &colors,
         depth_stencil_attachment: pass.depth.as_ref().map(|depth| wgpu::RenderPassDepthStencilAttachment {
             view: &depth.view,
             depth_ops: Some(depth.operations()),

@@ -4,12 +4,13 @@ use std::sync::LazyLock;
 
 use wesl::{CompileOptions, Feature, Features, VirtualResolver};
 
+use super::hooks::Hooks;
 use crate::layout::{CONSTANTS, declarations};
 
 bitflags::bitflags! {
     /// What a variant of a shader includes. Shaders test these with `@if`.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Flags: u32 {
+    pub struct Flags: u64 {
         /// The hardware rasteriser is in use.
         const HARDWARE = 1;
         /// The compute rasteriser is in use.
@@ -34,16 +35,58 @@ bitflags::bitflags! {
         /// Some model has several levels of detail, which cross-fade.
         const LEVELS = 1 << 12;
         const IMPOSTORS = 1 << 13;
-        /// Some set has opacities or dissolves.
+        /// Some set has opacities or dissolves, or the scene has clips.
         const DISSOLVE = 1 << 14;
         const WIND = 1 << 15;
         const OUTLINE = 1 << 16;
 /// The driver runs on the CPU.
 const SOFTWARE = 1 << 17;
 
+        const CLIPS = 1 << 18;
+        /// Some set has cells, regions or data.
+        const MORE = 1 << 19;
+        const FACING = 1 << 20;
+        /// Some model has lines or points.
+        const STROKES = 1 << 21;
+        const HOOKS = 1 << 22;
+        /// Some hook has a say in alpha.
+        const CARVING = 1 << 23;
+        /// Some material has a clear coat, a lightmap or a matcap.
+        const FINISHES = 1 << 24;
+        /// Some material blends.
+        const BLENDS = 1 << 25;
+        /// The round is of what blends.
+        const SORTING = 1 << 26;
+        const LIGHTS = 1 << 27;
+        const LIGHT_SHADOWS = 1 << 28;
+        const PANORAMA = 1 << 29;
+        const ATMOSPHERE = 1 << 30;
+        /// There is height fog or aerial perspective.
+        const AIR = 1 << 31;
+        /// There is ambient occlusion, or there are contact shadows.
+        const OCCLUSION = 1 << 32;
+        const SUBSURFACE = 1 << 33;
+        const EDGES = 1 << 34;
+        /// The host's depth has several samples.
+        const MULTISAMPLED = 1 << 35;
+        /// Something reads what each pixel shows.
+        const GUIDE = 1 << 36;
+
+        /// What has a say in where vertices are.
+        const PLACING = Self::WIND.bits() | Self::STROKES.bits() | Self::HOOKS.bits();
+        /// What has a say in a point's surface.
+        const SURFACING = Self::PLACING.bits() | Self::TEXTURES.bits() | Self::MORE.bits() | Self::FINISHES.bits() | Self::CLIPS.bits();
+        const SKIES = Self::PANORAMA.bits() | Self::ATMOSPHERE.bits();
+        /// What has a say in the light that comes from it.
+        const LIGHTING = Self::SKIES.bits() | Self::SHADOWS.bits() | Self::SHARED.bits() | Self::LIGHTS.bits()
+            | Self::LIGHT_SHADOWS.bits() | Self::AIR.bits() | Self::LEVELS.bits() | Self::RASTERISERS.bits();
+        /// What drops pixels by a pattern or by their place.
+        const VEILING = Self::LEVELS.bits() | Self::DISSOLVE.bits() | Self::CLIPS.bits();
         /// What changes which pixels an instance covers.
-        const SHAPING = Self::LEVELS.bits() | Self::IMPOSTORS.bits() | Self::DISSOLVE.bits() | Self::WIND.bits();
-        const RASTERISERS = Self::HARDWARE.bits() | Self::COMPUTE.bits();
+        const SHAPING = Self::VEILING.bits() | Self::IMPOSTORS.bits() | Self::PLACING.bits();
+        /// What [`Settings::precompile`](crate::Settings::precompile) includes.
+const PRECOMPILED = Self::CUTOUTS.bits() | Self::TEXTURES.bits() | Self::LEVELS.bits() | Self::IMPOSTORS.bits() | Self::DISSOLVE.bits() | Self::WIND.bits();
+const RASTERISERS = Self::HARDWARE.bits() | Self::COMPUTE.bits();
     }
 }
 
@@ -51,6 +94,15 @@ impl Flags {
     /// These flags if a condition holds, or else none.
     pub fn when(self, holds: bool) -> Self {
         if holds { self } else { Self::empty() }
+    }
+
+    /// Those of these that the holes of cut-outs depend on.
+    pub fn for_holes(self) -> Self {
+        let own = Self::CUTOUTS
+            | Self::MORE
+            | Self::BLENDS
+            | (Self::CARVING | Self::TEXTURES).when(self.contains(Self::CARVING));
+        (self & own).when(self.contains(Self::CUTOUTS))
     }
 }
 
@@ -64,8 +116,10 @@ static MODULES: LazyLock<VirtualResolver<'static>> = LazyLock::new(|| {
     let mut modules = VirtualResolver::new();
     for (name, source) in sources! {
         "": scatter, cull_instances, cull_clusters, prepare, raster, draw, pyramid, identify, shade, present, share;
+        "": sort, blend, screen, ink, blur_sky, keep_shadows;
         "lib/": bindings, buckets, clipping, cutouts, dither, impostors, levels, lighting, maths, rows, shadows, sight;
         "lib/": surface, textures, vertices, visible, wind;
+        "lib/": air, clips, guide, hooks, lights, reflection, sky, strokes;
     } {
         modules.add_module(path_of(name), source.into());
     }
@@ -111,8 +165,11 @@ pub fn link(shader: &str, entries: &[&str], flags: Flags, prefix: &str) -> Resul
 }
 
 /// A module that holds only what the entry points use, with its resources numbered in group 0.
-pub fn compose(shader: &str, entries: &[&str], flags: Flags) -> Result<naga::Module, String> {
-    let source = link(shader, entries, flags, "")?;
+pub fn compose(shader: &str, entries: &[&str], flags: Flags, hooks: &Hooks) -> Result<naga::Module, String> {
+    let mut source = link(shader, entries, flags, "")?;
+    if flags.contains(Flags::HOOKS) {
+        source += &hooks.wgsl();
+    }
     let mut module = naga::front::wgsl::parse_str(&source).map_err(|error| error.emit_to_string(&source))?;
     let resources = module.global_variables.iter_mut().map(|(_, global)| global).filter(|global| {
         use naga::AddressSpace::{Handle, Storage, Uniform};

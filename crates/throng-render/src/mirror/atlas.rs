@@ -130,9 +130,12 @@ impl Atlas {
         let old = self.view.take_if(|view| sides(view.texture()) != size);
         let view = self.view.get_or_insert_with(|| {
             let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
-            let dimension = Some(wgpu::TextureViewDimension::D2Array);
-            let texture = gpu::texture(device, "atlas", size, self.format, usage);
-            texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() })
+            gpu::array_view(&device.create_texture(&gpu::texture_descriptor(
+                "atlas",
+                size,
+                self.format,
+                usage,
+            )))
         });
         let texture = view.texture();
         if let Some(old) = old.as_ref().map(wgpu::TextureView::texture) {

@@ -28,7 +28,28 @@ impl Packed {
 
 /// A mesh's clusters and hull, from its stash if they are there.
 pub fn prepared(mesh: &Mesh, keeps: bool) -> Arc<(Vec<Packed>, Hull)> {
-    mesh.stash().get_or_make(keeps, || (pack(mesh.data()), hull(mesh.data())))
+    mesh.stash().get_or_make(keeps, || match mesh.data() {
+        data if data.lines.is_empty() => (pack(data), hull(data)),
+        data => (pack(&strokes(data)), Hull::Open),
+    })
+}
+
+/// Lines and points as the triangles that `strokes.wesl` spreads.
+fn strokes(mesh: &MeshData) -> MeshData {
+    fn repeat<T: Clone>(values: &mut Vec<T>, at: usize) {
+        values.extend(values.get(at).cloned());
+    }
+    let mut data = MeshData { lines: Vec::new(), ..mesh.clone() };
+    for &[first, mut second] in &mesh.lines {
+        if first == second {
+            let at = std::mem::replace(&mut second, data.positions.len() as u32) as usize;
+            [&mut data.positions, &mut data.normals].into_iter().for_each(|values| repeat(values, at));
+            [&mut data.tangents, &mut data.colors].into_iter().for_each(|values| repeat(values, at));
+            data.uvs.iter_mut().for_each(|values| repeat(values, at));
+        }
+        data.triangles.extend([[first, first, second], [second, second, first]]);
+    }
+    data
 }
 
 /// All clusters but the last are full.

@@ -21,6 +21,8 @@ pub enum Usage {
     /// the holes or eat the leaves: each texel takes one of those under it, the least to the greatest in a dither.
     /// So whatever the cut-off, every part of every level keeps its coverage.
     Cutout,
+    /// The base colour of what blends. A texel adds colour as far as it is opaque.
+    Blended,
     /// There is only the finest.
     Exact,
 }
@@ -28,32 +30,32 @@ pub enum Usage {
 /// A texture's levels, from its stash if they are there.
 pub fn prepared(texture: &Texture, usage: Usage, keeps: bool) -> Arc<Vec<Arc<Patch>>> {
     let make = || patches(texture, usage).into_iter().map(Arc::new).collect();
-    texture.stash(usage == Usage::Cutout).get_or_make(keeps, make)
+    texture.stash(usage as usize).get_or_make(keeps, make)
 }
 
 /// One level.
 struct Picture<'a> {
     size: [usize; 2],
     pixels: Cow<'a, [Pixel]>,
-    /// For a cut-out, each texel's true mean alpha.
+    /// Where alpha counts, each texel's true mean alpha.
     weights: Vec<f32>,
 }
 
 /// Each level down to 1×1, finest first, with a border of one texel from the opposite side.
 fn patches(texture: &Texture, usage: Usage) -> Vec<Patch> {
     let pixels: &[Pixel] = texture.pixels().as_chunks().0;
-    let weights =
-        pixels.iter().take_while(|_| usage == Usage::Cutout).map(|pixel| f32::from(pixel[3]) / 255.0);
+    let has_alpha = matches!(usage, Usage::Cutout | Usage::Blended);
+    let weights = pixels.iter().take_while(|_| has_alpha).map(|pixel| f32::from(pixel[3]) / 255.0);
     let finest = Picture {
         size: texture.size().map(|side| side as usize),
         pixels: pixels.into(),
         weights: weights.collect(),
     };
     let next = |last: &Picture| {
-        (last.size != [1, 1] && usage != Usage::Exact).then(|| shrink(last, texture.color_space()))
+        (last.size != [1, 1] && usage != Usage::Exact).then(|| shrink(last, texture.color_space(), usage))
     };
     let mut levels: Vec<Picture> = std::iter::successors(Some(finest), next).collect();
-    for number in (1..levels.len()).rev().filter(|_| usage == Usage::Cutout) {
+    for number in (1..levels.len()).rev().filter(|_| has_alpha) {
         let (finer, coarser) = levels.split_at_mut(number);
         bleed(&mut finer[number - 1], &coarser[0]);
     }
@@ -83,14 +85,14 @@ fn bordered(pixels: &[Pixel], [width, height]: [usize; 2]) -> Patch {
 }
 
 /// The source texels under one of `to` texels, each with the share that it covers.
-fn footprint(at: usize, from: usize, to: usize) -> impl Iterator<Item = (usize, f32)> {
+pub fn footprint(at: usize, from: usize, to: usize) -> impl Iterator<Item = (usize, f32)> {
     let (start, end) = (at * from, (at + 1) * from);
     (start / to..end.div_ceil(to))
         .map(move |texel| (texel, (end.min((texel + 1) * to) - start.max(texel * to)) as f32 / from as f32))
 }
 
 /// The next level.
-fn shrink<'a>(fine: &Picture, space: ColorSpace) -> Picture<'a> {
+fn shrink<'a>(fine: &Picture, space: ColorSpace, usage: Usage) -> Picture<'a> {
     let (from, to) = (fine.size, fine.size.map(|side| (side / 2).max(1)));
     let columns: Vec<Vec<_>> = (0..to[0]).map(|x| footprint(x, from[0], to[0]).collect()).collect();
     let (mut pixels, mut weights) = (vec![[0; 4]; to[0] * to[1]], vec![0.0; to[0] * to[1]]);
@@ -112,7 +114,10 @@ fn shrink<'a>(fine: &Picture, space: ColorSpace) -> Picture<'a> {
             if space == ColorSpace::Srgb {
                 (0..3).for_each(|channel| pixel[channel] = srgb_of(sum[channel] / *weight));
             }
-            pixel[3] = dithered_alpha(&mut alphas, [x, y], to[0] + to[1]).unwrap_or(pixel[3]);
+            pixel[3] = match usage {
+                Usage::Blended => (*weight * 255.0 + 0.5) as u8,
+                _ => dithered_alpha(&mut alphas, [x, y], to[0] + to[1]).unwrap_or(pixel[3]),
+            };
         }
     });
     weights.truncate(fine.weights.len());

@@ -9,12 +9,13 @@ mod mipmaps;
 pub mod models;
 pub mod scenes;
 pub mod sets;
+pub mod sky;
 pub mod store;
 pub mod table;
 
 use std::collections::HashMap;
 
-use blueprint::Blueprint;
+use blueprint::{Blueprint, Variation};
 use mipmaps::Usage;
 use rayon::prelude::*;
 use scenes::StoredScene;
@@ -26,7 +27,7 @@ use crate::{RenderError, Settings, feed::Feeds};
 /// Does now, on any thread, the work that the first frame to draw a model would do: building its levels of detail
 /// and impostors, cutting its meshes into clusters and making its mipmaps. The model keeps the result.
 pub fn prepare(model: &Model) {
-    let blueprint = Blueprint::new(model, None, Lod::default());
+    let blueprint = Blueprint::new(model, None, Variation::default(), Lod::default());
     let meshes: HashMap<_, _> = blueprint.meshes().map(|mesh| (mesh.id(), mesh)).collect();
     meshes.into_par_iter().for_each(|(_, mesh)| drop(clusters::prepared(mesh, true)));
     blueprint

@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use bytemuck::Zeroable;
-use throng_scene::{Bounds, Wind, detail::Detail};
+use throng_scene::{AlphaMode, Bounds, Wind, detail::Detail};
 
 use super::{
     blueprint::{Blueprint, Figure},
@@ -19,11 +19,32 @@ use crate::{
     layout::*,
 };
 
+/// When a batch is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Pass {
+    Opaque,
+    /// For the camera, after all that is opaque.
+    Blended,
+    /// The same, and it casts no shadow.
+    Glowing,
+}
+
+impl Pass {
+    fn of(mode: AlphaMode) -> Self {
+        match mode {
+            AlphaMode::Add | AlphaMode::Screen => Self::Glowing,
+            _ if mode.blends() => Self::Blended,
+            _ => Self::Opaque,
+        }
+    }
+}
+
 /// What the planner needs to know of a [`Batch`].
 #[derive(Debug)]
 pub struct StoredBatch {
     pub address: u32,
     pub page: usize,
+    pub pass: Pass,
     /// For each rung, the most that a row past it costs: for the camera, and for one cascade.
     pub costs: Vec<[Cost; 2]>,
 }
@@ -35,7 +56,7 @@ pub struct StoredModel {
     pub ladder: Ladder,
     /// For each rung, the most clusters that a row past it has in all batches.
     pub clusters: Vec<u32>,
-    /// No vertex of any level gets farther from the origin, in any wind.
+    /// No vertex of any level gets farther from the origin, in any wind and with its hook.
     pub reach: f32,
     /// The same as a box.
     pub bounds: Bounds,
@@ -43,6 +64,9 @@ pub struct StoredModel {
     pub level_reach: f32,
     /// What of the shaders it needs.
     pub flags: Flags,
+    /// The pixels by which its lines and points may lie beside or before their vertices.
+    pub stroke_reach: f32,
+    pub has_lightmap: bool,
     _held: (Block, Vec<Arc<StoredMesh>>, Vec<Arc<StoredTexture>>),
 }
 
@@ -61,31 +85,35 @@ impl StoredModel {
         let most = |of: fn(&Figure) -> f32| blueprint.shapes.iter().map(of).fold(0.0, f32::max);
         let reach = most(|shape| {
             shape.details.iter().map(reach_of).fold(0.0, f32::max) + Wind::MOST_SWAY * shape.top
-        });
+        }) + blueprint.variation.reach();
         let level_reach =
             most(|shape| (shape.bounds.center().length() + 1.1 * shape.bounds.half().length()) as f32);
         let swaying = |shape: &Figure| {
-            Bounds::around(
-                shape.bounds.center(),
-                shape.bounds.half() + f64::from(Wind::MOST_SWAY * shape.top),
-            )
+            shape.bounds.widened((Wind::MOST_SWAY * shape.top + blueprint.variation.reach()).into())
         };
         let bounds = blueprint.shapes.iter().map(swaying).fold(Bounds::EMPTY, Bounds::union);
         let ladder = Ladder::new(blueprint);
 
         // Addresses depend on the block, and the block's size on what is written: so write twice.
-        let write = |base| Writer { base, words: Vec::new(), loaded }.model(blueprint, &ladder, reach);
+        let write = |base| {
+            Writer { base, words: Vec::new(), loaded, carves: blueprint.variation.carves }
+                .model(blueprint, &ladder, reach)
+        };
         let block = store.tables.allocate((write(0).0.len() / 4) as u32)?;
         let (words, batches) = write(block.address());
         pending.tables.push(&block, 0, words);
 
         let clusters_at = |rung: usize| batches.iter().map(|batch| batch.costs[rung][0].total()).sum();
-        let mut parts = blueprint.details().flat_map(|detail| &detail.parts);
-        let flags = Flags::CUTOUTS.when(parts.any(|part| part.cutoff().is_some()))
-            | Flags::TEXTURES.when(!textures.is_empty())
-            | Flags::IMPOSTORS.when(blueprint.details().any(|detail| detail.impostor.is_some()))
-            | Flags::LEVELS.when(ladder.rungs.len() > 1)
-            | Flags::WIND.when(most(|shape| shape.top) > 0.0);
+        let strokes = blueprint.parts().filter(|part| !part.mesh.data().lines.is_empty());
+        let stroke_reach = strokes
+            .map(|part| part.material.line_width.max(part.material.point_size) + 1.0)
+            .fold(0.0, f32::max);
+        let flags =
+            blueprint.parts().map(|part| flags_of(part, blueprint.variation.carves)).collect::<Flags>()
+                | Flags::TEXTURES.when(!textures.is_empty())
+                | Flags::IMPOSTORS.when(blueprint.details().any(|detail| detail.impostor.is_some()))
+                | Flags::LEVELS.when(ladder.rungs.len() > 1)
+                | Flags::WIND.when(most(|shape| shape.top) > 0.0);
         let clusters = (0..ladder.rungs.len()).map(clusters_at).collect();
         Ok(Self {
             batches,
@@ -95,9 +123,24 @@ impl StoredModel {
             bounds,
             level_reach,
             flags,
+            stroke_reach,
+            has_lightmap: blueprint.parts().any(|part| part.material.lightmap.is_some()),
             _held: (block, meshes, textures),
         })
     }
+}
+
+/// What of the shaders a part needs.
+fn flags_of(part: &throng_scene::Part, carves: bool) -> Flags {
+    let (material, pass) = (&part.material, Pass::of(part.material.alpha_mode));
+    let is_carved = carves && material.alpha_mode != AlphaMode::Opaque;
+    Flags::CUTOUTS.when(part.cutoff().is_some() || is_carved || pass == Pass::Blended)
+        | Flags::CARVING.when(is_carved)
+        | Flags::BLENDS.when(pass != Pass::Opaque)
+        | Flags::STROKES.when(!part.mesh.data().lines.is_empty())
+        | Flags::SUBSURFACE.when(material.subsurface.max_element() > 0.0 && pass == Pass::Opaque)
+        | Flags::FINISHES
+            .when(material.clear_coat > 0.0 || material.lightmap.is_some() || material.matcap.is_some())
 }
 
 fn reach_of(detail: &Detail) -> f32 {
@@ -110,10 +153,12 @@ pub struct Writer<'a> {
     base: u32,
     words: Vec<u32>,
     pub loaded: &'a Loaded,
+    /// Whether a hook has a say in alpha.
+    pub carves: bool,
 }
 
-/// A batch's page of geometry, and its number among the model's batches on that page.
-type BatchKey = (usize, u32);
+/// A batch's pass, its page of geometry, and its number among the model's batches that have those.
+type BatchKey = (Pass, usize, u32);
 
 /// What one batch draws of one level.
 struct Slice {
@@ -123,8 +168,16 @@ struct Slice {
     costs: [Cost; 2],
 }
 
-/// A piece, with the address and the flags of its part.
-type Use<'a> = (&'a Piece, u32, u32);
+/// A piece in one part.
+#[derive(Clone, Copy)]
+struct Use<'a> {
+    piece: &'a Piece,
+    pass: Pass,
+    /// The part's address and flags, and its share of `Entry::info`.
+    part: u32,
+    flags: u32,
+    info: u32,
+}
 
 impl Writer<'_> {
     /// Returns the first value's address.
@@ -149,7 +202,7 @@ impl Writer<'_> {
             let shapes: Vec<Shape> = shapes.collect();
             let (variants, states) = (blueprint.variants, shapes.len() as u32 / blueprint.variants);
             let batch = Batch { shapes: self.push(&shapes), variants, states, reach };
-            StoredBatch { address: self.push(&[batch]), page: key.0, costs }
+            StoredBatch { address: self.push(&[batch]), pass: key.0, page: key.1, costs }
         };
         let batches = keys.iter().map(batch).collect();
         (self.words, batches)
@@ -215,16 +268,28 @@ impl Writer<'_> {
         for (source, number) in detail.parts.iter().zip(0..) {
             let mesh = &self.loaded.meshes[&source.mesh.id()];
             let part = Part { first_triangle, number, ..self.part(source, mesh.hull, detail) };
-            let address = self.push(&[part]);
-            uses.extend(mesh.pieces.iter().map(|piece| (piece, address, part.flags)));
-            first_triangle = first_triangle.wrapping_add(source.mesh.data().triangles.len() as u32);
+            let (address, pass, data) =
+                (self.push(&[part]), Pass::of(source.material.alpha_mode), source.mesh.data());
+            let info = (u32::from(part.flags & LEAVES != 0) * FLUTTERS)
+                | (u32::from(pass != Pass::Opaque) * IS_BLENDED)
+                | (u32::from(!data.lines.is_empty()) * IS_STROKE);
+            uses.extend(mesh.pieces.iter().map(|piece| Use {
+                piece,
+                pass,
+                part: address,
+                flags: part.flags,
+                info,
+            }));
+            first_triangle =
+                first_triangle.wrapping_add((data.triangles.len() + 2 * data.lines.len()) as u32);
         }
-        uses.sort_by_key(|(piece, ..)| piece.block.page);
+        let place = |used: &Use| (used.pass, used.piece.block.page);
+        uses.sort_by_key(place);
 
         let (mut slices, mut ordinal) = (Vec::new(), 0);
-        for mut rest in uses.chunk_by(|a, b| a.0.block.page == b.0.block.page) {
+        for mut rest in uses.chunk_by(|a, b| place(a) == place(b)) {
             for number in 0.. {
-                let totals = rest.iter().scan(0, |total, (piece, ..)| {
+                let totals = rest.iter().scan(0, |total, Use { piece, .. }| {
                     *total += piece.clusters;
                     Some(*total)
                 });
@@ -233,7 +298,11 @@ impl Writer<'_> {
                 else {
                     break;
                 };
-                slices.push(self.slice(&rest[..=last], (rest[0].0.block.page, number), ordinal));
+                slices.push(self.slice(
+                    &rest[..=last],
+                    (rest[0].pass, rest[0].piece.block.page, number),
+                    ordinal,
+                ));
                 (rest, ordinal) = (&rest[last + 1..], ordinal + clusters);
             }
         }
@@ -243,11 +312,10 @@ impl Writer<'_> {
     /// `ordinal` counts the level's clusters that come before.
     fn slice(&mut self, uses: &[Use], key: BatchKey, ordinal: u32) -> Slice {
         let (mut tasks, mut costs, mut clusters) = (Vec::new(), [Cost::default(); 2], 0);
-        for &(piece, part, flags) in uses {
+        for &Use { piece, part, flags, info, .. } in uses {
             tasks.extend((0..piece.clusters).step_by(TASK_CLUSTERS as usize).map(|first| Task {
                 cluster: piece.block.address() + first * CLUSTER_QUADS,
-                info: TASK_CLUSTERS.min(piece.clusters - first) << COUNT_SHIFT
-                    | (u32::from(flags & LEAVES != 0) * FLUTTERS),
+                info: TASK_CLUSTERS.min(piece.clusters - first) << COUNT_SHIFT | info,
                 part,
                 ordinal: ordinal + clusters + first,
             }));
@@ -260,7 +328,7 @@ impl Writer<'_> {
                 sizes[last_size as usize] += 1;
             }
         }
-        let only = if clusters == 1 { uses[0].0.last } else { Cluster::zeroed() };
+        let only = if clusters == 1 { uses[0].piece.last } else { Cluster::zeroed() };
         costs.iter_mut().filter(|_| clusters > 1).for_each(|cost| cost.tasks = tasks.len() as u32);
         let level = Level {
             tasks: self.push(&tasks),
@@ -269,7 +337,7 @@ impl Writer<'_> {
             only_edge: only.longest_edge,
             only_area: only.largest_area,
             only_triangles: only.triangles,
-            only_flags: uses[0].2,
+            only_flags: uses[0].flags,
             ..Level::zeroed()
         };
         Slice { key: Some(key), level, costs }

@@ -1,22 +1,29 @@
 //! Keeps the GPU's copy of one scene up to date, as far as its sets are drawn. Sets that stay as they are cost nothing.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     sync::{Arc, OnceLock, Weak},
 };
 
 use foldhash::fast::FixedState;
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
-use throng_scene::{Bounds, Model, ModelId, Moment, Revision, Scene, SceneToken, Set, SetId};
+use throng_scene::{
+    Bounds, Model, ModelId, Moment, Revision, Scene, SceneToken, Set, SetId, table::ColumnKind,
+};
 
 use super::{
-    blueprint::Blueprint,
+    blueprint::{Blueprint, Variation},
     models::StoredModel,
     sets::StoredSet,
     store::{Pending, Store},
 };
-use crate::{RenderError, feed::Feeds, gpu::shaders::Flags, plan::runs};
+use crate::{
+    RenderError,
+    feed::Feeds,
+    gpu::{hooks::Hooks, shaders::Flags},
+    plan::runs,
+};
 
 /// What the sets on some layers come to.
 #[derive(Debug, Default)]
@@ -24,6 +31,10 @@ pub struct Summary {
     pub layers: u32,
     pub flags: Flags,
     pub instances: u64,
+    pub hooks: Hooks,
+    /// The greatest of any set.
+    pub edge_width: u32,
+    pub stroke_reach: f32,
     /// What planning a frame may cost.
     pub visits: usize,
     /// What live frames fit shadows to, and whether some set's bounds are only a guess.
@@ -37,7 +48,9 @@ pub struct StoredScene {
     /// For the layers of the last update.
     pub summary: Summary,
     /// The tables of models with their own materials, which sets share.
-    models: HashMap<(ModelId, Revision), Weak<StoredModel>, FixedState>,
+    models: HashMap<(ModelId, Revision, Variation), Weak<StoredModel>, FixedState>,
+    /// Sets whose regions and lightmaps have been found not to match.
+    reported: HashSet<SetId>,
     moment: Moment,
     /// Sets that are missing here or may be out of date, and the layers that any of them are on.
     stale: IndexSet<SetId, FixedState>,
@@ -58,6 +71,7 @@ impl StoredScene {
             sets: IndexMap::default(),
             summary: Summary::default(),
             models: HashMap::default(),
+            reported: HashSet::new(),
             moment: Moment::default(),
             stale: IndexSet::default(),
             stale_layers: 0,
@@ -110,10 +124,23 @@ impl StoredScene {
             for (id, set) in stale.into_iter().filter_map(|id| Some((id, scene.set(id).ok()?))) {
                 if set.layers() & layers != 0 { due.push((id, set)) } else { self.leave_stale(id, set) }
             }
-            self.update_models(scene, &due, store, pending)?;
+            self.update_models(scene, &due, feeds, store, pending)?;
             for (id, set) in due {
                 let stored = &mut self.sets[&id];
-                stored.update(set, feeds.get(id), store, pending)?;
+                let kinds = feeds.kinds(id, set);
+                stored.update(set, (feeds.get(id), kinds), store, pending)?;
+                let has_regions = kinds.has(ColumnKind::Region);
+                // A lone instance may well have the whole page.
+                let is_amiss =
+                    has_regions != stored.model.has_lightmap && stored.instances > usize::from(!has_regions);
+                if is_amiss && self.reported.insert(id) {
+                    let fault = if has_regions {
+                        "lightmap regions but no lightmap"
+                    } else {
+                        "a lightmap but no regions, so each instance shows the whole page"
+                    };
+                    log::warn!("{id:?} has {fault}");
+                }
                 if stored.table.is_settling(set) {
                     self.leave_stale(id, set);
                 }
@@ -124,6 +151,11 @@ impl StoredScene {
             for set in self.sets.values().filter(|set| set.layers & layers != 0) {
                 self.summary.flags |= set.flags;
                 self.summary.instances += set.instances as u64;
+                if set.flags.intersects(Flags::HOOKS | Flags::EDGES | Flags::STROKES) {
+                    set.hook.iter().for_each(|hook| self.summary.hooks.add(hook));
+                    self.summary.edge_width = self.summary.edge_width.max(set.edge_width);
+                    self.summary.stroke_reach = self.summary.stroke_reach.max(set.model.stroke_reach);
+                }
                 self.summary.visits += runs::visits(set);
             }
         }
@@ -156,6 +188,7 @@ impl StoredScene {
             let Ok(set) = scene.set(id) else {
                 self.sets.swap_remove(&id);
                 self.stale.swap_remove(&id);
+                self.reported.remove(&id);
                 continue;
             };
             if let Some(stored) = self.sets.get_mut(&id).filter(|stored| stored.layers != set.layers()) {
@@ -172,16 +205,22 @@ impl StoredScene {
         &mut self,
         scene: &Scene,
         sets: &[(SetId, &Set)],
+        feeds: &Feeds,
         store: &mut Store,
         pending: &mut Pending,
     ) -> Result<(), RenderError> {
         // Each set that needs a model, with the key under which it shares one; and what must be built.
-        let (mut lacking, mut shared, mut wanted) =
-            (Vec::new(), HashMap::<_, _, FixedState>::default(), Vec::<(SetId, &Set, &Model)>::new());
+        let (mut lacking, mut shared, mut wanted) = (
+            Vec::new(),
+            HashMap::<_, _, FixedState>::default(),
+            Vec::<(SetId, &Set, &Model, Variation)>::new(),
+        );
         for &(id, set) in sets {
-            let key = (set.model(), scene.model_revision(set.model())?);
+            let key =
+                (set.model(), scene.model_revision(set.model())?, Variation::of(set, feeds.kinds(id, set)));
             if self.sets.get(&id).is_some_and(|held| {
-                (held.made_from.0, held.made_from.1.as_deref()) == (key.1, set.material())
+                (held.made_from.0, held.made_from.1, held.made_from.2.as_deref())
+                    == (key.1, key.2, set.material())
             }) {
                 continue;
             }
@@ -190,15 +229,17 @@ impl StoredScene {
             if set.material().is_some()
                 || (!shared.contains_key(&key) && shared.entry(key).or_insert_with(held).is_none())
             {
-                wanted.push((id, set, scene.model(key.0)?));
+                wanted.push((id, set, scene.model(key.0)?, key.2));
             }
         }
         if lacking.is_empty() {
             return Ok(());
         }
         let lod = store.lod;
-        let blueprints: Vec<_> =
-            wanted.par_iter().map(|(_, set, model)| Blueprint::new(model, set.material(), lod)).collect();
+        let blueprints: Vec<_> = wanted
+            .par_iter()
+            .map(|(_, set, model, variation)| Blueprint::new(model, set.material(), *variation, lod))
+            .collect();
         let all = || blueprints.iter();
         let loaded =
             store.load(all().flat_map(Blueprint::meshes), all().flat_map(Blueprint::textures), pending)?;
@@ -216,7 +257,7 @@ impl StoredScene {
                 self.models.insert(key, Arc::downgrade(&model));
             }
             let table = self.sets.get_mut(&id).map(|old| std::mem::take(&mut old.table)).unwrap_or_default();
-            self.sets.insert(id, StoredSet::new(set, model, key.1, table));
+            self.sets.insert(id, StoredSet::new(set, model, (key.1, key.2), table));
         }
         Ok(())
     }

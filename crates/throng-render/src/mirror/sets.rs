@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, UVec2, Vec2};
+use glam::{DAffine3, UVec2, Vec2, Vec4};
 use throng_scene::{
-    Bounds, FeedKind, Material, Revision, Set,
-    table::{self, ColumnKind, Spread, stretch_of},
+    Bounds, Facing, FeedKind, Hook, Material, Revision, Set,
+    table::{self, ColumnKind, Kinds, Spread, stretch_of},
 };
 
 use super::{
+    blueprint::Variation,
     models::StoredModel,
     store::{Pending, Store},
     table::StoredTable,
@@ -16,11 +17,12 @@ use super::{
 use crate::{
     Feed, RenderError,
     gpu::{
+        hooks::Hooks,
         pool::{Block, padded},
         shaders::Flags,
         wgsl::quads,
     },
-    layout::{CHUNK_ROWS, Dissolve, NONE, RECEIVES_SHADOWS, Segment},
+    layout::*,
 };
 
 pub const GROUP: usize = 16;
@@ -32,6 +34,9 @@ pub struct StoredSet {
     pub parent: DAffine3,
     pub parent_stretch: f32,
     pub casts_shadows: bool,
+    pub draw_order: i32,
+    pub edge_width: u32,
+    pub hook: Option<Hook>,
     pub dissolve: throng_scene::Dissolve,
     /// What of the shaders it needs.
     pub flags: Flags,
@@ -48,22 +53,30 @@ pub struct StoredSet {
     pub layers: u32,
     /// The frame in which it was last drawn on other layers than its present ones.
     pub last_drawn: u64,
-    /// A [`Segment`] for each of the table's, then the [`Dissolve`] and the highlighted rows.
+    /// A [`Segment`] for each of the table's, then the [`Dissolve`], any [`Style`] with its uniforms, and the highlighted rows.
     segments: Option<Block>,
     revision: Revision,
     /// What its model was made from.
-    pub made_from: (Revision, Option<Box<Material>>),
+    pub made_from: (Revision, Variation, Option<Box<Material>>),
 }
 
 impl StoredSet {
     /// It must be [updated](Self::update) before it is drawn.
-    pub fn new(set: &Set, model: Arc<StoredModel>, model_revision: Revision, table: StoredTable) -> Self {
+    pub fn new(
+        set: &Set,
+        model: Arc<StoredModel>,
+        (model_revision, variation): (Revision, Variation),
+        table: StoredTable,
+    ) -> Self {
         Self {
             model,
             table,
             parent: set.parent(),
             parent_stretch: 1.0,
             casts_shadows: false,
+            draw_order: 0,
+            edge_width: 0,
+            hook: None,
             dissolve: set.dissolve(),
             flags: Flags::empty(),
             spread: Spread::default(),
@@ -75,7 +88,7 @@ impl StoredSet {
             last_drawn: 0,
             segments: None,
             revision: Revision::default(),
-            made_from: (model_revision, set.material().cloned().map(Box::new)),
+            made_from: (model_revision, variation, set.material().cloned().map(Box::new)),
         }
     }
 
@@ -86,7 +99,7 @@ impl StoredSet {
     pub fn update<'a>(
         &mut self,
         set: &'a Set,
-        feed: Option<&Feed>,
+        (feed, kinds): (Option<&Feed>, Kinds),
         store: &mut Store,
         pending: &mut Pending<'a>,
     ) -> Result<(), RenderError> {
@@ -94,11 +107,18 @@ impl StoredSet {
         (self.parent, self.casts_shadows) = (set.parent(), set.casts_shadows());
         (self.parent_stretch, self.dissolve) =
             (stretch_of(self.parent.matrix3.as_mat3().into()), set.dissolve());
-        let has_opacities =
-            feed.map_or(set.instances().kinds().has(ColumnKind::Opacity), |feed| feed.opacities.is_some());
+        (self.draw_order, self.edge_width) = (set.draw_order(), set.edges().map_or(0, |edges| edges.width));
+        self.hook = set.hook().cloned();
+        let has_more =
+            [ColumnKind::Cell, ColumnKind::Region, ColumnKind::Data].into_iter().any(|kind| kinds.has(kind));
         self.flags = self.model.flags
-            | Flags::DISSOLVE
-                .when(has_opacities || set.opacity() < 1.0 || self.dissolve != Default::default())
+            | Flags::DISSOLVE.when(
+                kinds.has(ColumnKind::Opacity) || set.opacity() < 1.0 || self.dissolve != Default::default(),
+            )
+            | Flags::MORE.when(has_more)
+            | Flags::FACING.when(set.facing() != Facing::Fixed)
+            | Flags::EDGES.when(self.edge_width > 0)
+            | Flags::HOOKS.when(self.hook.is_some())
             | Flags::OUTLINE.when(!set.highlights().is_empty());
         self.instances = feed.map_or(set.len(), |feed| feed.capacity as usize);
         if has_new_segments || self.segments.is_none() {
@@ -141,7 +161,18 @@ impl StoredSet {
             focus_radius: dissolve.around_focus.unwrap_or(0.0),
             water_level: dissolve.water_level.unwrap_or(-OUT_OF_REACH),
         }]);
+        rest.extend(style_of(set));
+        let highlights_after = rest.len() as u32 / 4;
         rest.extend(set.highlights());
+        let flags = [
+            (RECEIVES_SHADOWS, set.receives_shadows()),
+            (CASTS_SHADOWS, set.casts_shadows()),
+            (HAS_MORE, self.flags.contains(Flags::MORE)),
+            (HAS_HOOK, set.hook().is_some()),
+            (HAS_EDGES, set.edges().is_some()),
+            (FACES_CAMERA, set.facing() != Facing::Fixed),
+            (STAYS_UPRIGHT, set.facing() == Facing::Upright),
+        ];
         let quads_before = self.table.segments.len() as u32 * quads::<Segment>();
         let block = store.tables.allocate(quads_before + rest.len().div_ceil(4) as u32)?;
         let address = block.address() + quads_before;
@@ -152,9 +183,11 @@ impl StoredSet {
             tint: set.tint(),
             opacity: set.opacity(),
             rank: set.rank(),
-            flags: u32::from(set.receives_shadows()) * RECEIVES_SHADOWS,
+            flags: flags.iter().map(|&(flag, holds)| flag * u32::from(holds)).sum(),
+            layers: set.layers(),
+            style: address + quads::<Dissolve>(),
             dissolve: if dissolve == Default::default() { NONE } else { address },
-            highlights: UVec2::new(address + quads::<Dissolve>(), set.highlights().len() as u32),
+            highlights: UVec2::new(address + highlights_after, set.highlights().len() as u32),
             ..segment.as_ref().map_or_else(Segment::without_columns, |segment| segment.layout)
         });
         pending.tables.push(
@@ -164,4 +197,23 @@ impl StoredSet {
         );
         Ok(block)
     }
+}
+
+/// The words of a set's [`Style`] and uniforms, if it needs them.
+fn style_of(set: &Set) -> Vec<u32> {
+    if set.edges().is_none() && set.hook().is_none() {
+        return Vec::new();
+    }
+    let edges = set.edges().unwrap_or_default();
+    let style = Style {
+        edge_color: edges.color,
+        edge_width: edges.width,
+        crease: edges.crease.cos(),
+        hook: set.hook().map_or(0, Hooks::number_of),
+        hook_reach: set.hook_reach(),
+        spare: 0,
+    };
+    let uniforms: [Vec4; Hook::UNIFORMS] =
+        std::array::from_fn(|at| set.uniforms().get(at).copied().unwrap_or_default());
+    [padded(&[style]), padded(&uniforms)].concat()
 }

@@ -23,7 +23,7 @@ use crate::{
         script::Script,
         upload::Uploader,
     },
-    layout::{Cluster, Mip},
+    layout::{Cluster, Frame, Mip},
     passes::Patches,
 };
 
@@ -80,6 +80,8 @@ pub struct Store {
     bilinear: wgpu::Sampler,
     /// Stands in for a pool that holds nothing.
     blank: wgpu::Buffer,
+    /// The last frame's own tables.
+    for_frame: Option<Block>,
     meshes: HashMap<ContentId, Weak<StoredMesh>>,
     textures: HashMap<(ContentId, Usage), Weak<StoredTexture>>,
 }
@@ -100,6 +102,7 @@ impl Store {
                 ..Default::default()
             }),
             blank: gpu::buffer(device, "blank", 16, wgpu::BufferUsages::STORAGE),
+            for_frame: None,
             meshes: HashMap::new(),
             textures: HashMap::new(),
         }
@@ -186,6 +189,25 @@ impl Store {
         let block = self.tables.allocate(mips.len() as u32)?;
         pending.tables.push(&block, 0, padded(&mips));
         Ok(StoredTexture { mips: block, finest, plots })
+    }
+
+    /// Stores a frame's lights and clips in the place of the last one's, and makes their addresses absolute.
+    pub fn add_for_frame(
+        &mut self,
+        frame: &mut Frame,
+        words: Vec<u32>,
+        pending: &mut Pending,
+    ) -> Result<(), RenderError> {
+        self.for_frame = None;
+        if !words.is_empty() {
+            let block =
+                self.for_frame.insert(self.tables.allocate((words.len() as u32 / 4).next_power_of_two())?);
+            [&mut frame.lights, &mut frame.light_bins, &mut frame.clips.x]
+                .into_iter()
+                .for_each(|at| *at += block.address());
+            pending.tables.push(block, 0, words);
+        }
+        Ok(())
     }
 
     /// How many more words a frame can patch.

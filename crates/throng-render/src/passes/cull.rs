@@ -27,11 +27,16 @@ pub fn clear_totals(script: &mut Script, job: Job) {
 
 /// The early phase starts the lists afresh. The late one adds what the early one deferred and is not hidden.
 pub fn cull(script: &mut Script, job: Job, round: &Round, stage: &Stage) {
-    let instances =
-        Program::compute("cull_instances", "main", job.flags & (Flags::SHAPING - Flags::IMPOSTORS));
-    let clusters = Program::compute("cull_clusters", "main", job.flags & Flags::WIND);
+    let boxes = job.flags & (Flags::PLACING | Flags::SORTING);
+    let instances = Program::compute(
+        "cull_instances",
+        "main",
+        boxes | job.flags & (Flags::VEILING | Flags::MORE | Flags::FACING),
+    );
+    let clusters = Program::compute("cull_clusters", "main", boxes);
     let is_late = stage.late != 0;
     if !is_late {
+        job.store.bind_geometry(script, round.geometry_page);
         script.clear(&job.lists.counters, 0..u64::from(TOTALS_AT) * 4);
     }
     job.dispatch_if(script, "cull instances", instances, None);

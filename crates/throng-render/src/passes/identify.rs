@@ -8,13 +8,8 @@ use crate::gpu::{
 };
 
 pub fn identify(script: &mut Script, job: Job) {
-    let flags = job.flags
-        & (Flags::RASTERISERS
-            | Flags::TEXTURES
-            | Flags::EXPORT
-            | Flags::KEYS
-            | Flags::IMPOSTORS
-            | Flags::WIND);
+    let flags =
+        job.flags & (Flags::RASTERISERS | Flags::SURFACING | Flags::EXPORT | Flags::KEYS | Flags::IMPOSTORS);
     let work = (job.frame.probe_size.min_element() > 0).then(|| Work::tiled(job.frame.probe_size));
     job.dispatch_if(script, "identify", Program::compute("identify", "main", flags), work);
 }

@@ -1,16 +1,24 @@
 //! The frame, pass by pass. Each pass's module has the name of its shader.
 
+mod blend;
+mod blur_sky;
 mod cull;
 mod draw;
 mod identify;
+mod ink;
+pub mod keep_shadows;
 mod present;
 pub mod pyramid;
 mod raster;
 mod scatter;
+mod screen;
 mod shade;
+mod sort;
 
-use bytemuck::Zeroable;
-use glam::UVec2;
+use std::mem::offset_of;
+
+use glam::{UVec2, UVec4};
+use keep_shadows::Faces;
 pub use scatter::Patches;
 
 use crate::{
@@ -19,9 +27,9 @@ use crate::{
         script::{Script, Work},
         shaders::Flags,
     },
-    layout::{Frame, Stage},
+    layout::{Commands, Frame, Stage},
     mirror::store::Store,
-    plan::rounds::Round,
+    plan::rounds::{Plan, Round},
     scratch::Lists,
     shadows::ShadowMaps,
     surfaces::Surfaces,
@@ -36,10 +44,13 @@ pub struct Job<'a> {
     pub store: &'a Store,
     pub lists: &'a Lists,
     pub surfaces: &'a Surfaces,
+    /// The textures for picks and for the host.
+    pub outputs: Option<&'a [wgpu::TextureView; 2]>,
     /// The shadow maps, if this frame draws them.
     pub shadows: Option<&'a ShadowMaps>,
     /// Whether the host has cleared their texture and drawn into it.
     pub has_casters: bool,
+    pub has_new_sky: bool,
     /// Whether to compile also what this frame has no work for.
     pub precompiles: bool,
 }
@@ -47,6 +58,12 @@ pub struct Job<'a> {
 impl Job<'_> {
     fn size(&self) -> UVec2 {
         self.frame.size
+    }
+
+    /// The draw that the GPU has prepared for a counter.
+    fn draw(&self, counter: u32) -> Work {
+        let offset = offset_of!(Commands, draws) + counter as usize * size_of::<UVec4>();
+        Work::Indirect(self.lists.commands.clone(), offset as u64)
     }
 
     fn dispatch_if(&self, script: &mut Script, label: &'static str, program: Program, work: Option<Work>) {
@@ -58,47 +75,63 @@ impl Job<'_> {
     }
 }
 
-pub fn frame(script: &mut Script, job: Job, patches: &Patches, rounds: &[Round], canvas: &Canvas) {
+pub fn frame(
+    script: &mut Script,
+    job: Job,
+    patches: &Patches,
+    faces: Option<Faces>,
+    plan: &Plan,
+    canvas: &Canvas,
+) {
     scatter::scatter(script, job, patches);
     cull::clear_totals(script, job);
+    blur_sky::blur(script, job);
+    faces.into_iter().for_each(|faces| keep_shadows::draw_faces(script, job, faces));
+
     raster::clear(script, job);
-    let first_seen = rounds.iter().position(|round| round.has_camera);
-    for (number, round) in rounds.iter().enumerate() {
-        let early = Stage {
-            list_starts: round.list_starts(),
-            cluster_marks: round.instance_groups(),
-            is_first: u32::from(Some(number) == first_seen),
-            is_last: u32::from(number + 1 == rounds.len()),
-            ..Stage::zeroed()
-        };
-        job.store.bind_geometry(script, round.geometry_page);
+    let first_seen = plan.opaque.iter().position(|round| round.has_camera);
+    for (number, round) in plan.opaque.iter().enumerate() {
+        let (is_first, is_last) = (Some(number) == first_seen, number + 1 == plan.opaque.len());
+        let early = Stage { is_first: is_first.into(), is_last: is_last.into(), ..round.stage() };
         cull::cull(script, job, round, &early);
         raster::raster(script, job, &early);
         draw::shadows(script, job, round, number == 0 && !job.has_casters);
-        if !round.has_camera {
-            continue;
+        if round.has_camera {
+            see(script, job, round, &early);
         }
-        draw::camera(script, job, round, &early);
-        let has_history = job.frame.has_history != 0;
-        if job.frame.culling != 0 && (has_history || early.is_last != 0) {
-            pyramid::build(script, job);
-        }
-        if has_history {
-            let late = Stage { late: 1, ..early };
-            cull::cull(script, job, round, &late);
-            raster::raster(script, job, &late);
-            draw::camera(script, job, round, &late);
-        }
-        if job.flags.contains(Flags::EXPORT) {
-            let ties = Stage { ties: 1, ..early };
-            job.surfaces.clear_winners(script);
-            script.stage(&ties);
-            cull::prepare(script);
-            raster::raster(script, job, &ties);
-            draw::camera(script, job, round, &ties);
-        }
-        identify::identify(script, job);
-        shade::shade(script, job);
     }
+    screen::finish(script, job);
+
+    for (number, round) in plan.blended.iter().enumerate() {
+        cull::cull(script, Job { flags: job.flags | Flags::SORTING, ..job }, round, &round.stage());
+        sort::sort(script, job, round);
+        blend::blend(script, job, canvas, number == 0);
+    }
+    ink::find_edges(script, job);
     present::present(script, job, canvas);
+}
+
+/// The camera's part of an opaque round, after the early cull.
+fn see(script: &mut Script, job: Job, round: &Round, early: &Stage) {
+    draw::camera(script, job, round, early);
+    let has_history = job.frame.has_history != 0;
+    if job.frame.culling != 0 && (has_history || early.is_last != 0) {
+        pyramid::build(script, job);
+    }
+    if has_history {
+        let late = Stage { late: 1, ..*early };
+        cull::cull(script, job, round, &late);
+        raster::raster(script, job, &late);
+        draw::camera(script, job, round, &late);
+    }
+    if job.flags.contains(Flags::EXPORT) {
+        let ties = Stage { ties: 1, ..*early };
+        job.surfaces.clear_winners(script);
+        script.stage(&ties);
+        cull::prepare(script);
+        raster::raster(script, job, &ties);
+        draw::camera(script, job, round, &ties);
+    }
+    identify::identify(script, job);
+    shade::shade(script, job);
 }

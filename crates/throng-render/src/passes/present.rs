@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 use throng_scene::DepthOrder;
-use wgpu::CompareFunction;
+use wgpu::{BlendFactor, CompareFunction};
 
 use super::Job;
 use crate::{
@@ -11,40 +11,65 @@ use crate::{
         script::{Attachment, Call, RenderPass, Script, Viewport, Work},
         shaders::Flags,
     },
-    layout::CAMERA,
     target::Canvas,
 };
 
 pub fn present(script: &mut Script, job: Job, canvas: &Canvas) {
-    let program = |entry| Program::compute("present", entry, job.flags & (Flags::SAMPLES | Flags::OUTLINE));
+    let ink = job.flags & (Flags::OUTLINE | Flags::EDGES);
+    let flags =
+        ink | job.flags & (Flags::SAMPLES | Flags::SKIES | Flags::AIR | Flags::BLENDS.when(!canvas.keeps));
     if job.flags.contains(Flags::SAMPLES) {
-        script.dispatch("present", program("accumulate"), Work::tiled(job.size()));
+        script.dispatch("present", Program::compute("present", "accumulate", flags), Work::tiled(job.size()));
     }
     if canvas.is_storage {
         script.bind_texture("target", &canvas.color);
-        return script.dispatch("present", program("store"), Work::tiled(job.size()));
+        return script.dispatch(
+            "present",
+            Program::compute("present", "store", flags),
+            Work::tiled(job.size()),
+        );
     }
     let test = |order| match order {
         _ if !canvas.keeps => CompareFunction::Always,
         DepthOrder::Standard => CompareFunction::LessEqual,
         DepthOrder::Reversed => CompareFunction::GreaterEqual,
     };
-    let drawing = Drawing {
-        color: Some((canvas.color.texture().format(), wgpu::ColorWrites::ALL)),
-        depth: canvas.depth.as_ref().map(|(view, order)| (view.texture().format(), test(*order))),
+    let plain = Drawing {
         samples: canvas.color.texture().sample_count(),
-        ..Drawing::default()
+        ..Drawing::onto(std::slice::from_ref(&canvas.color))
     };
-    let flags = job.flags & (Flags::SAMPLES | Flags::RASTERISERS | Flags::OUTLINE)
-        | Flags::DEPTH.when(canvas.depth.is_some())
-        | Flags::OVER.when(canvas.keeps);
-    let program = Program { drawing: Some(drawing), flags, ..program("blit") };
-    let call = Call {
-        program,
-        viewport: Viewport::of(&job.frame.lenses[CAMERA as usize]),
+    let call = |entry, flags, drawing| Call {
+        program: Program { shader: "present", entry, flags, drawing: Some(drawing) },
+        viewport: Viewport::whole(job.size()),
         work: Work::Direct(UVec2::new(3, 1)),
     };
     let attachment = |view: &wgpu::TextureView| Attachment { view: view.clone(), clears: !canvas.keeps };
-    let depth = canvas.depth.as_ref().map(|(view, _)| attachment(view));
-    script.render("present", RenderPass { color: Some(attachment(&canvas.color)), depth, calls: vec![call] });
+    let mut render = |depth, calls| {
+        script.render("present", RenderPass { colors: vec![attachment(&canvas.color)], depth, calls })
+    };
+
+    let depth = canvas.depth.as_ref().map(|(view, order)| (view.texture().format(), test(*order)));
+    let flags = flags
+        | job.flags & Flags::RASTERISERS
+        | Flags::DEPTH.when(depth.is_some())
+        | Flags::OVER.when(canvas.keeps);
+    render(
+        canvas.depth.as_ref().map(|(view, _)| attachment(view)),
+        vec![call("blit", flags, Drawing { depth, ..plain })],
+    );
+    if canvas.keeps && job.flags.contains(Flags::BLENDS) {
+        let calls =
+            [("hide", BlendFactor::Zero, BlendFactor::Src), ("add", BlendFactor::One, BlendFactor::One)].map(
+                |(entry, src_factor, dst_factor)| {
+                    let both =
+                        wgpu::BlendComponent { src_factor, dst_factor, operation: wgpu::BlendOperation::Add };
+                    call(
+                        entry,
+                        ink,
+                        Drawing { blend: Some(wgpu::BlendState { color: both, alpha: both }), ..plain },
+                    )
+                },
+            );
+        render(None, calls.into());
+    }
 }

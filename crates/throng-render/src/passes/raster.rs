@@ -13,9 +13,8 @@ use crate::{
 };
 
 pub fn clear(script: &mut Script, job: Job) {
-    for buffer in job.surfaces.visibility.iter().chain(job.shadows.and_then(|maps| maps.buffer.as_ref())) {
-        script.clear(buffer, 0..buffer.size());
-    }
+    job.surfaces.visibility.iter().for_each(|buffer| script.clear(buffer, 0..buffer.size()));
+    job.shadows.into_iter().for_each(|maps| maps.clear(script));
 }
 
 pub fn raster(script: &mut Script, job: Job, stage: &Stage) {
@@ -23,9 +22,10 @@ pub fn raster(script: &mut Script, job: Job, stage: &Stage) {
         return;
     }
     let (label, flags) = match stage {
-        Stage { ties: 1, .. } => ("ties", job.flags & (Flags::CUTOUTS | Flags::RASTERISERS) | Flags::TIES),
-        _ => ("compute raster", job.flags & (Flags::CUTOUTS | Flags::SHADOWS)),
+        Stage { ties: 1, .. } => ("ties", job.flags & Flags::RASTERISERS | Flags::TIES),
+        _ => ("compute raster", job.flags & Flags::SHADOWS),
     };
     let work = Work::Indirect(job.lists.commands.clone(), offset_of!(Commands, dispatch) as u64);
-    script.dispatch(label, Program::compute("raster", "main", flags | job.flags & Flags::SHAPING), work);
+    let flags = flags | job.flags & Flags::SHAPING | job.flags.for_holes();
+    script.dispatch(label, Program::compute("raster", "main", flags), work);
 }

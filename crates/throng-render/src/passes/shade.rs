@@ -8,12 +8,13 @@ use crate::gpu::{
 };
 
 pub fn shade(script: &mut Script, job: Job) {
-    let flags = job.flags - (Flags::CUTOUTS | Flags::SAMPLES | Flags::DISSOLVE | Flags::OUTLINE);
+    let pixels = job.flags & (Flags::RASTERISERS | Flags::EXPORT | Flags::KEYS | Flags::GUIDE);
+    let outputs = Flags::OCCLUSION | Flags::SUBSURFACE | Flags::SOFTWARE;
+    let flags = pixels | job.flags & (Flags::SURFACING | Flags::IMPOSTORS | Flags::LIGHTING | outputs);
     let mut work = Work::tiled(job.size());
     if let Some(tiles) = &job.surfaces.tiles {
         script.clear(tiles, 0..16);
-        let sift =
-            Program::compute("shade", "sift", flags & (Flags::RASTERISERS | Flags::EXPORT | Flags::KEYS));
+        let sift = Program::compute("shade", "sift", pixels);
         script.dispatch("shade", sift, std::mem::replace(&mut work, Work::Indirect(tiles.clone(), 0)));
     }
     script.dispatch("shade", Program::compute("shade", "main", flags), work);

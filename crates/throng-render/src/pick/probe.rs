@@ -87,7 +87,8 @@ impl Probe {
         self.textures
             .take_if(|[view, _]| UVec2::new(view.texture().width(), view.texture().height()) != size);
         if end != corner {
-            let usage = TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
+            let usage =
+                TextureUsages::STORAGE_BINDING | TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
             let texture = |format| gpu::image(device, "outputs", size, 1, format, usage);
             let [identities, facings] = self
                 .textures

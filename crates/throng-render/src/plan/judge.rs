@@ -88,6 +88,15 @@ impl<'a> Judge<'a> {
         Self { frame, planes: std::array::from_fn(|view| transposed(&frame.lenses[view])) }
     }
 
+    pub fn has_clips(&self) -> bool {
+        self.frame.clips.y > 0
+    }
+
+    /// That of a box's middle, along the camera's view direction.
+    pub fn depth(&self, extent: &Extent) -> f32 {
+        extent.center.dot(self.frame.forward.into())
+    }
+
     /// What is known of nothing in particular.
     pub fn start(&self, views: u32) -> Sighting {
         Sighting { views, holding: if self.frame.culling == 0 { views } else { 0 } }
@@ -130,24 +139,33 @@ impl<'a> Judge<'a> {
             view if view == CAMERA as usize => extent.nearest(),
             view => view.checked_sub(2).map_or(0.0, |before| self.frame.cascade_fades[before]),
         };
-        self.rung_at(set, distance, extent.stretch, views)
+        self.rung_at(set, distance, extent, views)
     }
 
     /// Whether the camera would find some of the rows past a later rung than this.
     pub fn has_coarser(&self, set: &StoredSet, extent: &Extent, views: u32, rung: usize) -> bool {
         let may_have = views == 1 << CAMERA && rung + 1 < set.model.ladder.rungs.len();
-        may_have && self.rung_at(set, extent.farthest(), extent.stretch, views) > rung
+        may_have && self.rung_at(set, extent.farthest(), extent, views) > rung
     }
 
     /// See `levels.wesl`.
-    fn rung_at(&self, set: &StoredSet, distance: f32, stretch: f32, views: u32) -> usize {
-        let (lenses, stretch) = (&self.frame.lenses, stretch * RUNG_MARGIN);
+    fn rung_at(&self, set: &StoredSet, distance: f32, extent: &Extent, views: u32) -> usize {
+        let (lenses, stretch) = (&self.frame.lenses, extent.stretch * RUNG_MARGIN);
         let camera = &lenses[CAMERA as usize];
         let distance = ((distance - stretch * set.model.level_reach) / RUNG_MARGIN).max(0.0);
         let pixel = if camera.perspective == 0.0 { 1.0 } else { distance } / camera.pixels_per_metre;
         let cascades = (CAMERA + 1..VIEWS).filter(|view| views & 1 << view != 0);
-        let finest = cascades.map(|view| lenses[view as usize].pixels_per_metre).reduce(f32::max);
-        let error = finest.map_or(pixel * self.frame.pixel_error, |texels| self.frame.shadow_error / texels);
+        let texel = |lens: &Lens| {
+            let nearest = || {
+                let forward = Vec3A::from_vec4(lens.clip_from_world.row(3));
+                let middle = forward.dot(extent.center - Vec3A::from(lens.eye));
+                ((middle - forward.abs().dot(extent.half) - stretch * set.model.level_reach) / RUNG_MARGIN)
+                    .max(0.0)
+            };
+            (if lens.perspective == 0.0 { 1.0 } else { nearest() }) / lens.pixels_per_metre
+        };
+        let finest = cascades.map(|view| texel(&lenses[view as usize])).reduce(f32::min);
+        let error = finest.map_or(pixel * self.frame.pixel_error, |texel| self.frame.shadow_error * texel);
         let is_past = |rung: &Rung| {
             rung.distance <= distance
                 && rung.span * stretch <= pixel * camera.size.y

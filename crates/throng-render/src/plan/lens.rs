@@ -16,8 +16,8 @@ pub fn half_extent(camera: &Camera, size: UVec2, distance: f64) -> DVec2 {
     size.as_dvec2() * (camera.projection.half_height_at(distance) / f64::from(size.y))
 }
 
-/// `shift` moves the picture by a fraction of a pixel.
-pub fn of_camera(camera: &Camera, size: UVec2, shift: DVec2) -> Lens {
+/// `shift` moves the picture by a fraction of a pixel. The planes lie `margin` pixels beyond what is drawn.
+pub fn of_camera(camera: &Camera, size: UVec2, shift: DVec2, margin: f64) -> Lens {
     let at_origin = Camera { position: DVec3::ZERO, ..*camera };
     let rows =
         at_origin.clip_from_world(f64::from(size.x) / f64::from(size.y), DepthOrder::Reversed).transpose();
@@ -25,9 +25,16 @@ pub fn of_camera(camera: &Camera, size: UVec2, shift: DVec2) -> Lens {
     let (shift, far) = (2.0 * shift / size.as_dvec2(), camera.projection.depth_range()[1]);
     let (x, y) = (x + w * shift.x, y + w * shift.y);
     let is_perspective = matches!(camera.projection, Projection::Perspective { .. });
-    let planes = [w + x, w - x, w + y, w - y, w - z].into_iter().chain(far.is_finite().then_some(z));
+    let [left, top, width, height] = camera.scissor.unwrap_or([0, 0, size.x, size.y]);
+    let first = UVec2::new(left, top).min(size);
+    let end = first.saturating_add(UVec2::new(width, height)).min(size);
+    let [low, high] =
+        [first.as_dvec2() - margin, end.as_dvec2() + margin].map(|at| 2.0 * at / size.as_dvec2() - 1.0);
+    let sides = [x - w * low.x, w * high.x - x, y + w * high.y, -w * low.y - y, w - z];
+    let planes = sides.into_iter().chain(far.is_finite().then_some(z));
     Lens {
         perspective: f32::from(is_perspective),
+        scissor: UVec4::new(first.x, first.y, end.x, end.y),
         ..from_rows([x, y, z, w], size, camera.projection.half_height_at(1.0), planes)
     }
 }

@@ -4,6 +4,8 @@ pub mod anchors;
 pub mod cascades;
 mod judge;
 pub mod lens;
+pub mod lights;
 pub mod rounds;
 pub mod runs;
 pub mod shot;
+mod surroundings;

@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use bytemuck::Zeroable;
-use glam::UVec4;
 
-use super::runs::Run;
+use super::runs::{Run, Runs};
 use crate::{
     gpu::shaders::Flags,
     layout::*,
@@ -68,12 +67,32 @@ impl Round {
         1 + self.capacities.iter().sum::<u32>()
     }
 
-    pub fn list_starts(&self) -> [UVec4; COUNTERS as usize / 4] {
+    /// For a blended round: the length of each of the four parts of `order`. See `sort.wesl`.
+    pub fn order_length(&self) -> u32 {
+        1 + self.capacities[..SIZES as usize].iter().sum::<u32>()
+    }
+
+    pub fn order_bytes(&self) -> u64 {
+        16 * u64::from(3 * self.order_length() + self.order_length().div_ceil(SORT_THREADS))
+    }
+
+    pub fn triangle_bytes(&self) -> u64 {
+        (0..SIZES)
+            .map(|size| u64::from(self.capacities[size as usize]) << (2 + LEAST_CLUSTER_LOG2 + size))
+            .sum()
+    }
+
+    /// That of its first pass.
+    pub fn stage(&self) -> Stage {
         let mut starts = [1; COUNTERS as usize];
         for (bucket, capacity) in self.capacities.iter().enumerate() {
             starts[bucket + 1] = starts[bucket] + capacity;
         }
-        bytemuck::cast(starts)
+        Stage {
+            list_starts: bytemuck::cast(starts),
+            cluster_marks: self.instance_groups(),
+            ..Stage::zeroed()
+        }
     }
 
     fn add(&mut self, run: &Run, rows: Range<u32>, spans: &mut Vec<Span>) {
@@ -97,7 +116,7 @@ impl Round {
             Some((.., tally)) => *tally = tally.combine(cost, |a, b| a + b),
             None => self.tallies.push((run.views, run.may_dither, cost)),
         }
-        self.records += rows.len() as u32;
+        self.records += rows.len() as u32 * run.records;
         self.has_camera |= run.is_for_camera();
         spans.push(Span {
             offset: run.offset[0],
@@ -152,46 +171,102 @@ fn entries_of(run: &Run, rasterisers: Flags) -> u32 {
     entries * run.views.count_ones()
 }
 
+/// What one blended row takes of the largest of the lists and the sort's buffers, in entries.
+fn sorted_entries_of(run: &Run) -> u32 {
+    let padded = |sizes: &[u32; SIZES as usize]| {
+        (0..).zip(sizes).map(|(size, clusters)| clusters << (LEAST_CLUSTER_LOG2 + size)).sum::<u32>()
+    };
+    run.cost.clusters.iter().map(padded).sum::<u32>() / (size_of::<Entry>() / size_of::<u32>()) as u32
+}
+
 #[derive(Debug)]
 pub struct Plan {
     /// At least one, and the last is for the camera.
-    pub rounds: Vec<Round>,
+    pub opaque: Vec<Round>,
+    /// At least one, if any material blends.
+    pub blended: Vec<Round>,
+    /// Whether sets of one draw order take several rounds, between which they are sorted only roughly.
+    pub splits_blending: bool,
     pub spans: Vec<Span>,
 }
 
-impl Plan {
-    /// The records, and likewise the lists, take at most `scratch_bytes` unless a single row needs more.
-    pub fn new(runs: &[Vec<Run>], rasterisers: Flags, scratch_bytes: u64) -> Self {
+/// The records, and likewise each list, take at most `scratch_bytes` unless a single row needs more.
+pub struct Planner {
+    rasterisers: Flags,
+    scratch_bytes: u64,
+    spans: Vec<Span>,
+}
+
+impl Planner {
+    pub fn new(rasterisers: Flags, scratch_bytes: u64) -> Self {
+        Self { rasterisers, scratch_bytes, spans: Vec::new() }
+    }
+
+    /// Adds the camera's and the sun's rounds to those that have been asked for.
+    pub fn finish(mut self, runs: Runs, flags: Flags) -> Plan {
+        let opaque = self.opaque(&runs.opaque);
+        let (mut blended, mut splits_blending) = (Vec::new(), false);
+        let most_entries = (self.scratch_bytes / size_of::<Entry>() as u64).saturating_sub(4) as u32;
+        for together in runs.blended.chunk_by(|a, b| a.0 == b.0) {
+            let rounds = self.pack(
+                together.iter().map(|(.., run)| run),
+                self.scratch_bytes,
+                most_entries,
+                sorted_entries_of,
+            );
+            splits_blending |= rounds.len() > 1;
+            blended.extend(rounds);
+        }
+        blended.extend((blended.is_empty() && flags.contains(Flags::BLENDS)).then(|| Round::new(0)));
+        blended.iter_mut().for_each(|round| round.close(Flags::COMPUTE, |_| 0));
+        Plan { opaque, blended, splits_blending, spans: self.spans }
+    }
+
+    pub fn opaque(&mut self, runs: &[Vec<Run>]) -> Vec<Round> {
+        let Self { rasterisers, scratch_bytes, .. } = *self;
         let row_bytes = |run: &Run| {
-            size_of::<Record>().max(entries_of(run, rasterisers) as usize * size_of::<Entry>() / 2)
+            (size_of::<Record>() * run.records as usize)
+                .max(entries_of(run, rasterisers) as usize * size_of::<Entry>() / 2)
         };
         let needed: u64 =
             runs.iter().flatten().map(|run| run.rows.len() as u64 * row_bytes(run) as u64).sum();
         let bytes = (needed / FEW_ROUNDS).next_power_of_two().max(USUAL_BYTES).min(scratch_bytes);
-        let most_records = (bytes / size_of::<Record>() as u64) as u32;
         let all_entries = (scratch_bytes.min(2 * bytes) / size_of::<Entry>() as u64) as u32;
         let wide = |bucket: u32| (all_entries >> (4 + bucket - SIZES)).max(LEAST_WIDE);
         let most_entries = all_entries.saturating_sub(1 + (SIZES..COMPUTE_BUCKETS).map(wide).sum::<u32>());
+        self.spans.reserve(runs.iter().map(Vec::len).sum());
+        let mut rounds =
+            self.pack(runs.iter().flatten(), bytes, most_entries, |run| entries_of(run, rasterisers));
+        rounds.iter_mut().for_each(|round| round.close(rasterisers, wide));
+        rounds
+    }
 
-        let (mut rounds, mut round) = (Vec::new(), Round::new(runs.first().map_or(0, |runs| runs[0].page)));
-        let mut spans = Vec::with_capacity(runs.iter().map(Vec::len).sum());
-        for run in runs.iter().flatten() {
-            let (mut rows, row_entries) = (run.rows.clone(), entries_of(run, rasterisers));
+    fn pack<'a>(
+        &mut self,
+        runs: impl Iterator<Item = &'a Run<'a>> + Clone,
+        record_bytes: u64,
+        most_entries: u32,
+        entries_of: impl Fn(&Run) -> u32,
+    ) -> Vec<Round> {
+        let most_records = (record_bytes / size_of::<Record>() as u64) as u32;
+        let (mut rounds, mut round) = (Vec::new(), Round::new(runs.clone().next().map_or(0, |run| run.page)));
+        for run in runs {
+            let (mut rows, row_entries) = (run.rows.clone(), entries_of(run));
             while !rows.is_empty() {
                 let free = most_entries.saturating_sub(round.entries);
-                let room = most_records.saturating_sub(round.records).min(free / row_entries);
+                let room =
+                    (most_records.saturating_sub(round.records) >> (run.records - 1)).min(free / row_entries);
                 if round.geometry_page != run.page || (room == 0 && round.records > 0) {
                     rounds.push(std::mem::replace(&mut round, Round::new(run.page)));
                     continue;
                 }
                 let count = room.clamp(1, rows.len() as u32);
-                round.add(run, rows.start..rows.start + count, &mut spans);
+                round.add(run, rows.start..rows.start + count, &mut self.spans);
                 round.entries += count * row_entries;
                 rows.start += count;
             }
         }
         rounds.push(Round { has_camera: true, ..round });
-        rounds.iter_mut().for_each(|round| round.close(rasterisers, wide));
-        Self { rounds, spans }
+        rounds
     }
 }

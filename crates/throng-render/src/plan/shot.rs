@@ -1,20 +1,23 @@
 //! The arguments of one frame, and what follows from them alone.
 
-use std::f64::consts::TAU;
-
 use bytemuck::Zeroable;
 use glam::{DVec2, DVec3, UVec2, Vec2, Vec3, Vec4};
-use throng_scene::{Bounds, Camera, DepthOrder, Environment, FeedKind, Lod, Scene, Shadows, Sun, Tonemap};
+use throng_scene::{Bounds, Camera, DepthOrder, FeedKind, Lod, Scene, Shadows, Sun, Tonemap};
 
 use super::{cascades::Cascades, lens, rounds::Plan};
-use crate::{Sample, Settings, gpu::shaders::Flags, layout::*, mirror::scenes::StoredScene, target::Canvas};
+use crate::{
+    Sample, Settings,
+    gpu::shaders::Flags,
+    layout::*,
+    mirror::scenes::{StoredScene, Summary},
+    shadows::Shadowing,
+    target::Canvas,
+};
 
 /// Two units in the last place of a depth.
 const NUDGE: f32 = 2.0 * f32::EPSILON;
 /// Texels by which a caster may stray for each pixel by which the camera's levels may. Receivers step aside by more.
 const SHADOW_ERROR: f32 = 1.0;
-/// Two gusts, swaying and fluttering.
-const WIND_HERTZ: [f64; 4] = [0.11, 0.27, 0.43, 1.3];
 /// For fitting shadows, what has no known bounds is taken to reach this many metres each way.
 const UNKNOWN_REACH: f64 = 50.0;
 /// Up to so many instances, a live frame visits all of an edited field to fit shadows to it.
@@ -38,22 +41,35 @@ impl Shot<'_> {
         self.sample.map_or(DVec2::ZERO, Sample::offset)
     }
 
-    /// The uniform of a frame without shadows or history.
-    pub fn frame(&self, settings: &Settings, canvas: &Canvas) -> Frame {
+    /// Whether shadow maps must be drawn for some views. `showing` remembers what they then hold.
+    pub fn must_draw<T: Clone + PartialEq>(&self, showing: &mut Option<(Shadowing, T)>, views: &T) -> bool {
+        let (scene, environment) = (self.scene, &self.scene.environment);
+        let moment =
+            || (scene.token(), scene.moment(), *self.camera, environment.wind, environment.clips.clone());
+        let before = std::mem::replace(showing, self.sample.map(|_| (moment(), views.clone())));
+        !self.is_later_sample() || before != *showing
+    }
+
+    /// The uniform of a frame without shadows, lights or history, and the flags that the scene needs.
+    pub fn frame(&self, settings: &Settings, canvas: &Canvas, summary: &Summary) -> (Frame, Flags) {
         let (camera, size) = (self.camera, canvas.size());
         let mut lenses = [Lens::zeroed(); _];
         lenses[CAMERA as usize] = Lens {
             nudge: if self.sample.is_some() { 0.0 } else { NUDGE },
-            ..lens::of_camera(camera, size, self.shift())
+            ..lens::of_camera(camera, size, self.shift(), summary.stroke_reach.into())
         };
-        let Environment { background, ambient, sun, fog, wind, highlight } = self.scene.environment;
+        let (background, basis) = (self.scene.environment.background, lens::basis(camera).as_mat3());
         let pixel_error = if let Lod::Automatic(pixels) = settings.lod { pixels } else { 1.0 };
-        let phase = |hertz: f64| wind.map_or(0.0, |wind| ((wind.time * hertz).rem_euclid(1.0) * TAU) as f32);
-        Frame {
+        let mut frame = Frame {
             lenses,
             size,
             eye: camera.position.as_vec3(),
-            forward: -lens::basis(camera).z_axis.as_vec3(),
+            forward: -basis.z_axis,
+            right: basis.x_axis,
+            up: basis.y_axis,
+            shift: self.shift().as_vec2(),
+            edge_width: summary.edge_width,
+            stroke_reach: summary.stroke_reach,
             exposure: camera.exposure,
             tonemap: match camera.tonemap {
                 Tonemap::Neutral => TONEMAP_NEUTRAL,
@@ -62,13 +78,7 @@ impl Shot<'_> {
                 _ => TONEMAP_NONE,
             },
             background: if canvas.keeps { background.with_w(1.0) } else { background },
-            sky: ambient.sky,
-            ground: ambient.ground,
-            to_sun: sun.map_or(Vec3::ZERO, |sun| -sun.direction.normalize()),
-            sun: sun.map_or(Vec3::ZERO, |sun| sun.color * sun.intensity),
             cascade_ends: Vec4::MIN,
-            fog_start: fog.map_or(0.0, |fog| fog.start),
-            fog_per_metre: fog.map_or(0.0, |fog| (fog.end - fog.start).recip().min(1e18)),
             culling: settings.culling.into(),
             compute_limit: settings.compute_limit.map_or(-1.0, |limit| limit.min(f32::MAX)),
             texture_blur: self.sample.map_or(1.0, Sample::texture_blur),
@@ -81,14 +91,13 @@ impl Shot<'_> {
             shadow_error: SHADOW_ERROR * pixel_error,
             focus: camera.focus.map_or(Vec3::ZERO, |focus| (focus - camera.position).as_vec3()),
             dither: self.sample.map_or(0, |sample| sample.index.reverse_bits()),
-            wind: wind.map_or(Vec2::ZERO, |wind| wind.direction.normalize() * wind.strength.min(1e6)),
-            wind_phases: WIND_HERTZ.map(phase).into(),
-            highlight_tint: highlight.tint,
-            highlight_rim: highlight.rim,
-            outline_color: highlight.outline.map_or(Vec3::ZERO, |outline| outline.color),
-            outline_width: highlight.outline.map_or(0, |outline| outline.width),
             ..Frame::zeroed()
-        }
+        };
+        let mut flags = summary.flags | frame.set_environment(&self.scene.environment, camera.position);
+        flags -= Flags::WIND.when(frame.wind == Vec2::ZERO) | Flags::OUTLINE.when(frame.outline_width == 0);
+        let is_guided =
+            flags.intersects(Flags::OUTLINE | Flags::EDGES | Flags::OCCLUSION | Flags::SUBSURFACE);
+        (frame, flags | Flags::GUIDE.when(is_guided))
     }
 
     /// `is_shared` says that the host has casters or receivers of its own, which may be anywhere.
@@ -146,7 +155,7 @@ impl Shot<'_> {
 
     pub fn flags(&self, plan: &Plan) -> Flags {
         let Some(sample) = self.sample else { return Flags::empty() };
-        let seen_rounds = plan.rounds.iter().filter(|round| round.has_camera).count();
+        let seen_rounds = plan.opaque.iter().filter(|round| round.has_camera).count();
         Flags::EXPORT | Flags::KEYS.when(seen_rounds > 1) | Flags::SAMPLES.when(sample.count > 1)
     }
 }

@@ -12,7 +12,8 @@ use crate::{
     feed::Feeds,
     gpu::{script::Player, upload::Uploader},
     layout::Frame,
-    mirror::Mirror,
+    light_shadows::LightShadows,
+    mirror::{Mirror, sky::Skies},
     plan::shot::Shot,
     report::Reporter,
     scratch::Scratch,
@@ -38,6 +39,9 @@ pub struct Renderer {
     frame: u64,
     pub(crate) scratch: Scratch,
     shadow_maps: Option<ShadowMaps>,
+    light_shadows: Option<LightShadows>,
+    skies: Skies,
+    has_split_blending: bool,
     uploader: Uploader,
     player: Player,
     reporter: Reporter,
@@ -75,6 +79,9 @@ impl Renderer {
             frame: 0,
             scratch: Scratch::default(),
             shadow_maps: None,
+            light_shadows: None,
+            skies: Skies::default(),
+            has_split_blending: false,
             uploader: Uploader::new(device),
             player: Player::default(),
             reporter: Reporter::new(device, queue, settings.timing),
@@ -92,7 +99,7 @@ impl Renderer {
     pub fn feed(&mut self, scene: &Scene, set: SetId, feed: Feed) -> Result<(), RenderError> {
         self.feeds.bind(&self.device, scene, set, feed)?;
         self.mirror.touch(scene, set);
-        self.shadow_maps.iter_mut().for_each(|maps| maps.showing = None);
+        self.forget_shadows();
         Ok(())
     }
 
@@ -131,6 +138,11 @@ impl Renderer {
         self.guarded(encoder, view, Shot { scene, camera, sample: Some(sample) }, target.into())
     }
 
+    fn forget_shadows(&mut self) {
+        self.shadow_maps.iter_mut().for_each(|maps| maps.showing = None);
+        self.light_shadows.iter_mut().for_each(|shadows| shadows.showing = None);
+    }
+
     fn shared_maps(&mut self) -> &mut ShadowMaps {
         self.shadow_maps.take_if(|maps| !maps.is_shared);
         let new = || {
@@ -155,7 +167,8 @@ impl Renderer {
             view.begin(&self.device, (self.number, self.settings.rasterisers()), &target, shot.sample)?;
         if self.is_stale.swap(false, Ordering::Relaxed) {
             self.mirror = Mirror::new(&self.device, &self.settings);
-            self.shadow_maps.iter_mut().for_each(|maps| maps.showing = None);
+            self.skies = Skies::default();
+            self.forget_shadows();
         }
         if !shot.is_later_sample() && view.drawn_in.is_none_or(|frame| frame == self.frame) {
             self.frame += 1;

@@ -1,20 +1,26 @@
 //! The CPU's side of one frame.
 
 use bytemuck::{bytes_of, cast_slice};
-use glam::Vec2;
 
 use super::Renderer;
 use crate::{
     RenderError, Stats, View,
     gpu::{script::Script, shaders::Flags},
     layout::CASCADES,
-    passes::{self, Job},
-    plan::{rounds::Plan, runs, shot::Shot},
+    light_shadows::LightShadows,
+    passes::{
+        self, Job,
+        keep_shadows::{FRAME_STRIDE, Faces},
+    },
+    plan::{lights::Lights, rounds::Planner, runs, shot::Shot},
     shadows::ShadowMaps,
     target::{Canvas, Casters},
 };
 
-const ALL_CASCADES: u32 = ((1 << CASCADES) - 1) << 1;
+/// A bit for each of the first so many views after the camera.
+fn shadow_views(count: usize) -> u32 {
+    ((1 << count) - 1) << 1
+}
 
 impl Renderer {
     /// The view must have begun a frame on `canvas`.
@@ -26,21 +32,30 @@ impl Renderer {
         canvas: &Canvas,
         casters: Option<Casters>,
     ) -> Result<(), RenderError> {
-        let Self { device, settings, scratch, uploader, shadow_maps, .. } = self;
+        let Self { device, settings, scratch, uploader, shadow_maps, light_shadows, .. } = self;
         let (eye, layers, rasterisers) = (shot.camera.position, shot.camera.layers, settings.rasterisers());
+        let (environment, tile_sides) = (&shot.scene.environment, settings.tile_sides(device));
         let surfaces =
             view.surfaces.as_mut().ok_or(RenderError::Internal("the view has not begun".into()))?;
         let mut script = Script::default();
 
         // Bring the mirror up to date.
-        let (store, stored, pending) = self.mirror.update(shot.scene, layers, &self.feeds, self.frame)?;
+        let (store, stored, mut pending) = self.mirror.update(shot.scene, layers, &self.feeds, self.frame)?;
+        let (mut frame, mut flags) = shot.frame(settings, canvas, &stored.summary);
+        flags |= rasterisers | Flags::SOFTWARE.when(self.is_software);
+        canvas.check_blending(flags)?;
+        let (lights, mut words) =
+            (Lights::new(&environment.lights, shot.camera, frame.size, tile_sides)?, Vec::new());
+        lights.write(&mut frame, &mut words);
+        frame.write_clips(&environment.clips, eye, &mut words);
+        store.add_for_frame(&mut frame, words, &mut pending)?;
         let patches = store.commit(device, encoder, uploader, pending);
         let patch_bytes: Vec<&[u8]> = patches.iter().map(|patches| cast_slice(patches)).collect();
         scratch.patches.fill(device, encoder, uploader, &mut script, &patch_bytes)?;
+        let has_new_sky = self.skies.bind((device, encoder, uploader), &mut script, shot.scene, &mut frame);
         let uploaded_bytes = uploader.sent();
 
         // Set up the views.
-        let mut frame = shot.frame(settings, canvas);
         if settings.culling {
             surfaces.advance_history(&mut frame, eye);
         }
@@ -50,9 +65,6 @@ impl Renderer {
         view.probe.begin(device, &mut script, &mut frame);
         shadow_maps.take_if(ShadowMaps::is_forgotten);
         let is_shared = shadow_maps.as_ref().is_some_and(|maps| maps.is_shared);
-        let mut flags = rasterisers | stored.summary.flags;
-        flags |= Flags::SOFTWARE.when(self.is_software);
-        flags -= Flags::WIND.when(frame.wind == Vec2::ZERO) | Flags::OUTLINE.when(frame.outline_width == 0);
         let (mut draws_shadows, has_casters) = (false, casters.is_some());
         if let Some(cascades) = shot.cascades(stored, frame.size, settings.shadow_resolution, is_shared) {
             frame.set_cascades(&cascades);
@@ -60,58 +72,93 @@ impl Renderer {
             let maps = shadow_maps.get_or_insert_with(|| {
                 ShadowMaps::new(device, rasterisers, settings.shadow_resolution, false)
             });
+            maps.idle_frames = 0;
             maps.bind(&mut script);
             casters.into_iter().for_each(|draw| maps.draw_casters(encoder, &cascades, eye, draw));
-            let showing = shot.sample.map(|_| {
-                (shot.scene.token(), shot.scene.moment(), *shot.camera, shot.scene.environment.wind, cascades)
-            });
-            draws_shadows = !shot.is_later_sample() || maps.showing != showing;
-            maps.showing = showing;
+            draws_shadows = shot.must_draw(&mut maps.showing, &cascades);
+        }
+        let mut faces = &[][..];
+        light_shadows.take_if(|shadows| shadows.maps.is_forgotten());
+        if flags.contains(Flags::LIGHT_SHADOWS) {
+            let fitting =
+                LightShadows::fitting(light_shadows.take(), device, rasterisers, &lights, tile_sides[1]);
+            let shadows = light_shadows.insert(fitting);
+            (shadows.maps.idle_frames, frame.tiles_across) = (0, shadows.grid().x);
+            script.bind_texture("light_shadows", &shadows.tiles);
+            faces = if shot.must_draw(&mut shadows.showing, &lights.faces) { &lights.faces } else { faces };
         }
 
         // Find the rows that they may see.
-        let runs = runs::find(stored, eye, &frame, if draws_shadows { ALL_CASCADES } else { 0 });
-        let plan = Plan::new(&runs, rasterisers, settings.scratch_bytes);
-        flags |=
-            shot.flags(&plan) | (Flags::CUTOUTS | Flags::TEXTURES | Flags::SHAPING).when(settings.precompile);
+        let mut planner = Planner::new(rasterisers, settings.scratch_bytes);
+        let face_frames = faces.chunks(CASCADES as usize).map(|faces| {
+            let frame = frame.with_faces(faces);
+            (frame, planner.opaque(&runs::find(stored, eye, &frame, shadow_views(faces.len())).opaque))
+        });
+        let face_frames: Vec<_> = face_frames.collect();
+        let cascades = if draws_shadows { CASCADES as usize } else { 0 };
+        let plan = planner.finish(runs::find(stored, eye, &frame, 1 | shadow_views(cascades)), flags);
+        flags |= shot.flags(&plan) | Flags::PRECOMPILED.when(settings.precompile);
+        if plan.splits_blending && !std::mem::replace(&mut self.has_split_blending, true) {
+            log::warn!(
+                "too much is blended to be sorted at once, so it is sorted in parts; see Settings::scratch_bytes"
+            );
+        }
 
         // Write the passes down, then encode them.
         store.bind(&mut script);
         surfaces.bind(device, &mut script, flags, frame.sample)?;
-        let lists = scratch.bind(device, &mut script, &plan)?;
+        let rounds = face_frames.iter().flat_map(|(_, rounds)| rounds).chain(&plan.opaque);
+        let lists = scratch.bind(device, &mut script, rounds, &plan.blended)?;
         scratch.frame.fill(device, encoder, uploader, &mut script, &[bytes_of(&frame)])?;
         scratch.spans.fill(device, encoder, uploader, &mut script, &[cast_slice(&plan.spans)])?;
-        let shadows = shadow_maps.as_ref().filter(|_| draws_shadows);
+        let gap = &[0; FRAME_STRIDE][size_of_val(&frame)..];
+        let pieces: Vec<_> = face_frames.iter().flat_map(|(frame, _)| [bytes_of(frame), gap]).collect();
+        let buffer = &scratch.face_frames.fill(device, encoder, uploader, &mut script, &pieces)?;
+        let faces = light_shadows.as_ref().map(|shadows| Faces {
+            shadows,
+            count: faces.len() as u32,
+            frames: &face_frames,
+            buffer,
+        });
         let job = Job {
             frame: &frame,
             flags,
             store,
             lists: &lists,
             surfaces,
-            shadows,
+            outputs: view.probe.textures.as_ref(),
+            shadows: shadow_maps.as_ref().filter(|_| draws_shadows),
             has_casters,
+            has_new_sky,
             precompiles: settings.precompile,
         };
-        passes::frame(&mut script, job, &patches, &plan.rounds, canvas);
+        passes::frame(&mut script, job, &patches, faces, &plan, canvas);
         let stages = scratch.stages.fit(device, script.stages.len() as u64)?;
         uploader.write(encoder, &stages, 0, &[&script.stages]);
 
         let held_by_view = surfaces.bytes() + crate::gpu::bytes_of([], view.probe.textures.iter().flatten());
+        let held_for_light = self.skies.bytes()
+            + shadow_maps.as_ref().map_or(0, ShadowMaps::bytes)
+            + light_shadows.as_ref().map_or(0, LightShadows::bytes);
         let stats = Stats {
             frame: view.frames,
             models: shot.scene.models().len() as u64,
             instances: stored.summary.instances,
             draw_calls: script.draw_calls(),
-            rounds: plan.rounds.len() as u32,
+            rounds: (plan.opaque.len() + plan.blended.len()) as u32,
             uploaded_bytes,
-            held_bytes: store.bytes()
-                + scratch.bytes()
-                + held_by_view
-                + shadow_maps.as_ref().map_or(0, ShadowMaps::bytes),
+            held_bytes: store.bytes() + scratch.bytes() + held_by_view + held_for_light,
             ..Stats::default()
         };
         view.frames += 1;
-        self.player.play(device, encoder, script, stages, self.reporter.timer.as_mut())?;
+        self.player.play(
+            device,
+            encoder,
+            script,
+            stages,
+            &stored.summary.hooks,
+            self.reporter.timer.as_mut(),
+        )?;
         view.probe.finish(device, encoder, &frame, shot);
         self.reporter.send(device, encoder, &lists.counters, stats, view.stats.clone());
         Ok(())

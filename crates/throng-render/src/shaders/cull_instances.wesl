@@ -4,12 +4,13 @@
 import package::bindings::stage;
 import package::buckets;
 import package::buckets::{Claim, Grain, lists_out, records_out, redeem, reserve};
+import package::clips;
 import package::dither;
 import package::host;
 import package::host::{CAMERA, CHUNK_ROWS, Entry, NONE, Record, Segment, Shape, Span};
 import package::host::{load_batch, load_level, load_segment, load_task};
 import package::levels;
-import package::maths::group_number;
+import package::maths::{group_number, has};
 import package::rows;
 import package::sight::{Box, Sight, box_of, look};
 import package::vertices;
@@ -49,7 +50,7 @@ fn chunk_of(span: Span, group: u32) -> u32 {
 
 fn look_at(box: Box, segment: Segment, views: u32) -> Sight {
     @if(DISSOLVE) {
-        if dither::is_gone(segment.dissolve, box.center, box.radius) {
+        if dither::is_gone(segment, box.center, box.radius) {
             return Sight();
         }
     }
@@ -174,7 +175,13 @@ fn cull_rows(chunk: Chunk, group: u32, thread: u32) {
             let dissolves = (record.veil & 0xffffu) < 0xffffu || dither::is_reached(segment.dissolve, box.center, box.radius);
             draws.infos |= vec4u(host::DISSOLVES * u32(dissolves));
         }
-        ticket = reserve(host::RECORDS, 1u);
+        @if(CLIPS) {
+            let is_cut = clips::clipping_of(segment.layers, box.center, 1.01 * box.radius) != clips::KEPT;
+            draws.infos |= vec4u((host::DISSOLVES | host::CLIPPED) * u32(is_cut));
+        }
+        var places = 1u;
+        @if(MORE) { places += u32(has(segment.flags, host::HAS_MORE)); }
+        ticket = reserve(host::RECORDS, places);
         for (var i = 0u; i < 4u; i++) {
             claims[i] = claim_level(draws.levels[i], draws.infos[i], record, box);
         }
@@ -183,6 +190,11 @@ fn cull_rows(chunk: Chunk, group: u32, thread: u32) {
     if sight.views != 0u {
         let index = redeem(host::RECORDS, ticket);
         records_out[index] = record;
+        @if(MORE) {
+            if has(segment.flags, host::HAS_MORE) {
+                records_out[index + 1u] = rows::read_more(segment, row);
+            }
+        }
         for (var i = 0u; i < 4u; i++) {
             append_level(draws.levels[i], draws.infos[i], claims[i], index);
         }

@@ -13,7 +13,7 @@ struct Corner {
     @builtin(position) @invariant position: vec4f,
     @location(0) @interpolate(flat) id: u32,
     @if(LEVELS || DISSOLVE) @location(1) @interpolate(flat) veil: vec4u,
-    @if((CUTOUTS || LEVELS || DISSOLVE) && !IMPOSTORS) @location(2) @interpolate(flat) is_two_sided: u32,
+    @if((CUTOUTS || LEVELS || DISSOLVE) && !IMPOSTORS) @location(2) @interpolate(flat) two_sided_and_view: vec2u,
     @if(CUTOUTS && !IMPOSTORS) @location(3) @interpolate(flat) mask: vec4u,
     @if(CUTOUTS && !IMPOSTORS) @location(4) masking: vec3f,
     @if(IMPOSTORS) @location(2) @interpolate(flat) view: u32,
@@ -41,12 +41,14 @@ fn corner_of(entry: Entry, record: Record, triangle: u32, number: u32) -> Corner
         return corner;
     }
     let view = vertices::view_of(entry);
-    let at = vertices::vertices_of(entry, record, cluster, triangle)[number];
-    corner.position = vertices::snapped(vertices::raster_position(entry, record, at), frame.lenses[view].size);
-    @if(CUTOUTS || LEVELS || DISSOLVE) { corner.is_two_sided = u32(vertices::is_two_sided(load_part(entry.part).flags, view)); }
+    let at = vertices::vertices_of(entry, record, cluster, triangle);
+    corner.position = vertices::snapped(vertices::raster_position(entry, record, at, number), frame.lenses[view].size);
+    @if(CUTOUTS || LEVELS || DISSOLVE) {
+        corner.two_sided_and_view = vec2u(u32(vertices::is_two_sided(entry, load_part(entry.part).flags)), view);
+    }
     @if(CUTOUTS) {
-        corner.mask = cutouts::mask_of(load_part(entry.part), view);
-        corner.masking = cutouts::masking_of(load_part(entry.part), cluster, at);
+        corner.mask = cutouts::mask_of(entry, record, load_part(entry.part));
+        corner.masking = cutouts::masking_of(entry, record, load_part(entry.part), cluster, at[number]);
     }
     return corner;
 }
@@ -99,9 +101,10 @@ fn depth_of(corner: Corner, is_front: bool) -> f32 {
     }
     @if(CUTOUTS && !IMPOSTORS) {
         let area = abs(determinant(mat2x2f(dpdxFine(corner.masking.xy), dpdyFine(corner.masking.xy))));
-        depth *= f32(!cutouts::is_hole(corner.mask, corner.masking, area));
+        let pixel = texel - frame.lenses[corner.two_sided_and_view.y].corner;
+        depth *= f32(!cutouts::is_hole(corner.mask, corner.masking, area, corner.id, pixel));
     }
-    @if((CUTOUTS || LEVELS || DISSOLVE) && !IMPOSTORS) { depth *= f32(is_front || corner.is_two_sided != 0u); }
+    @if((CUTOUTS || LEVELS || DISSOLVE) && !IMPOSTORS) { depth *= f32(is_front || corner.two_sided_and_view.x != 0u); }
     @if(LEVELS || DISSOLVE) {
         depth *= f32(!dither::is_dithered_away(corner.veil, texel - frame.lenses[corner.veil.w].corner, depth));
     }

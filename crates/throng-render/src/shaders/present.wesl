@@ -1,11 +1,16 @@
-// Develops radiance into the host's target: tone map, background, the mean of an export's samples, encoding.
+// Develops radiance into the host's target: blended layers, tone map, background, ink, the mean of an export's samples, encoding.
 
+import package::air::{Veil, mist};
 import package::bindings::frame;
+import package::guide::{pixel_size, point_behind};
 import package::host;
+import package::ink::ink_over;
 import package::maths::{greatest, least};
+import package::sky::seen_sky;
 import package::visible::depth_at;
 
 var radiance: texture_2d<f32>;
+var layers: texture_2d_array<f32>;
 var earlier_samples: texture_2d<f32>;
 var samples_out: texture_storage_2d<rgba32float, write>;
 var target_out: texture_storage_2d<rgba8unorm, write>;
@@ -42,31 +47,56 @@ fn tone_map(color: vec3f) -> vec3f {
     }
 }
 
-/// A highlighted pixel in whose outline this one lies, or else this one.
-fn outlined(pixel: vec2u) -> vec2u {
-    @if(OUTLINE) {
-        let reach = i32(frame.outline_width) * i32(textureLoad(radiance, pixel, 0).a >= 0.0);
-        for (var far = 1; far <= reach; far++) {
-            for (var turn = 0; turn < 8; turn++) {
-                let angle = f32(turn) * 0.7853982;
-                let near = vec2u(clamp(vec2f(pixel) + vec2f(cos(angle), sin(angle)) * f32(far) + 0.5, vec2f(), vec2f(frame.size - 1u)));
-                if textureLoad(radiance, near, 0).a < 0.0 {
-                    return near;
-                }
-            }
+fn displayed(exposed: vec3f) -> vec4f {
+    return vec4f(min(tone_map(exposed), vec3f(frame.white)), 1.0);
+}
+
+/// What shows where no instance does, premultiplied.
+fn backdrop(pixel: vec2u) -> vec4f {
+    var behind = vec4f(frame.background.rgb, 1.0) * frame.background.a;
+    @if(PANORAMA || ATMOSPHERE || AIR) {
+        let is_parallel = frame.lenses[host::CAMERA].perspective == 0.0;
+        let ray = select(normalize(point_behind(vec2f(pixel), 1.0)), frame.forward, is_parallel);
+        var veil = Veil(vec3f(1.0), vec3f());
+        @if(AIR) { veil = mist(select(0.0, point_behind(vec2f(pixel), 0.0).y, is_parallel), ray, 1e6); }
+        let hidden = 1.0 - veil.through.g;
+        if frame.shows_sky != 0u {
+            behind = displayed((seen_sky(ray, select(pixel_size(1.0), 0.0, is_parallel)) * veil.through + veil.added) * frame.exposure);
+        } else if hidden > 1e-4 {
+            behind = mix(behind, displayed(veil.added * (frame.exposure / hidden)), hidden);
         }
     }
-    return pixel;
+    return behind;
+}
+
+/// What is blended over a pixel: the radiance that it adds, and the share that it lets through.
+fn layers_at(pixel: vec2u) -> mat2x3f {
+    let sums = transpose(mat3x2f(
+        textureLoad(layers, pixel, 0, 0).xy, textureLoad(layers, pixel, 1, 0).xy, textureLoad(layers, pixel, 2, 0).xy,
+    ));
+    return mat2x3f(clamp(sums[0], vec3f(), vec3f(65000.0)), saturate(1.0 - sums[1]));
+}
+
+/// Lays the layers over a colour that has been tone mapped already, or never is.
+fn under(layered: mat2x3f, color: vec4f) -> vec4f {
+    let added = displayed(layered[0]).rgb;
+    let cover = saturate(max(1.0 - least(layered[1]), greatest(added)));
+    return vec4f(min(added + color.rgb * layered[1], vec3f(frame.white)), mix(color.a, 1.0, cover));
 }
 
 /// The sum of all samples so far, premultiplied.
 fn developed(pixel: vec2u) -> vec4f {
     let seen = textureLoad(radiance, pixel, 0);
-    let background = vec4f(frame.background.rgb, 1.0) * frame.background.a;
-    var total = mix(background, vec4f(min(tone_map(seen.rgb), vec3f(frame.white)), 1.0), abs(seen.a));
-    if any(outlined(pixel) != pixel) {
-        total = vec4f(min(frame.outline_color, vec3f(frame.white)), 1.0);
+    let ink = ink_over(pixel);
+    var inked = vec4f(min(ink.color, vec3f(frame.white)), 1.0);
+    var total = vec4f();
+    @if(!BLENDS) { total = mix(backdrop(pixel), displayed(seen.rgb), seen.a); }
+    @if(BLENDS) {
+        let layered = layers_at(pixel);
+        total = mix(under(layered, backdrop(pixel)), displayed(layered[0] + seen.rgb * layered[1]), seen.a);
+        inked = select(under(layered, inked), inked, ink.is_blended || ink.is_outline);
     }
+    @if(OUTLINE || EDGES) { total = mix(total, inked, ink.alpha); }
     @if(SAMPLES) {
         if frame.sample > 0u {
             total += textureLoad(earlier_samples, pixel, 0);
@@ -75,13 +105,16 @@ fn developed(pixel: vec2u) -> vec4f {
     return total;
 }
 
+fn encoded(color: vec3f) -> vec3f {
+    if frame.encodes_srgb != 0u {
+        return select(1.055 * pow(color, vec3f(1.0 / 2.4)) - 0.055, color * 12.92, color <= vec3f(0.0031308));
+    }
+    return color;
+}
+
 fn finished(pixel: vec2u) -> vec4f {
     let total = developed(pixel);
-    var color = total.rgb / max(total.a, 1e-12);
-    if frame.encodes_srgb != 0u {
-        color = select(1.055 * pow(color, vec3f(1.0 / 2.4)) - 0.055, color * 12.92, color <= vec3f(0.0031308));
-    }
-    return vec4f(color, total.a / f32(frame.sample + 1u));
+    return vec4f(encoded(total.rgb / max(total.a, 1e-12)), total.a / f32(frame.sample + 1u));
 }
 
 @compute @workgroup_size(8, 8)
@@ -111,7 +144,7 @@ struct Fragment {
 @fragment
 fn blit(@builtin(position) position: vec4f) -> Fragment {
     let pixel = vec2u(position.xy);
-    let depth = max(depth_at(pixel), depth_at(outlined(pixel)));
+    let depth = max(depth_at(pixel), depth_at(ink_over(pixel).owner));
     @if(OVER) {
         if depth == 0.0 {
             discard;
@@ -121,4 +154,27 @@ fn blit(@builtin(position) position: vec4f) -> Fragment {
     fragment.color = finished(pixel);
     @if(DEPTH) { fragment.depth = saturate(select(depth, 1.0 - depth, frame.flips_depth != 0u)); }
     return fragment;
+}
+
+/// The layers with their own ink, for a target whose contents are kept: what they add, and what they let through.
+fn over_contents(pixel: vec2u) -> mat2x4f {
+    let layered = layers_at(pixel);
+    let ink = ink_over(pixel);
+    let share = ink.alpha * f32(ink.is_blended);
+    let added = mix(under(layered, vec4f()), vec4f(min(ink.color, vec3f(frame.white)), 1.0), share);
+    return mat2x4f(added, vec4f(layered[1] * (1.0 - share), 1.0 - added.a));
+}
+
+/// Multiplies the target. One that blends encoded values comes out right over black and over white.
+@fragment
+fn hide(@builtin(position) position: vec4f) -> @location(0) vec4f {
+    let own = over_contents(vec2u(position.xy));
+    return saturate(vec4f(encoded(own[0].rgb + own[1].rgb) - encoded(own[0].rgb), own[1].a));
+}
+
+/// Is added to it after that.
+@fragment
+fn add(@builtin(position) position: vec4f) -> @location(0) vec4f {
+    let added = over_contents(vec2u(position.xy))[0];
+    return vec4f(encoded(added.rgb), added.a);
 }

@@ -11,7 +11,7 @@ import package::host::{CAMERA, Entry, RASTER_THREADS, SUBPIXELS, load_cluster, l
 import package::impostors;
 import package::maths::{ceil_log2, group_number, has, least};
 import package::vertices;
-import package::vertices::{raster_position, snap, snapped};
+import package::vertices::{snap, snapped};
 import package::visible::{contest, depth_at, pixel_index, triangle_id, visibility};
 
 var<storage, read_write> visibility_out: array<atomic<u64>>;
@@ -59,7 +59,7 @@ fn is_cut_away(pixel: vec2u) -> bool {
     let offset = vec2f(pixel) - job.origin;
     let at = fma(job.planes[1], vec4f(offset.x), fma(job.planes[2], vec4f(offset.y), job.planes[0]));
     let w = 1.0 / at.w;
-    return cutouts::is_hole(job.mask, at.xyz * w, abs(job.area * w * w * w));
+    return cutouts::is_hole(job.mask, at.xyz * w, abs(job.area * w * w * w), job.id, pixel);
 }
 
 fn shadow_index(pixel: vec2u) -> u32 {
@@ -247,20 +247,16 @@ fn find_triangle(entry: Entry, slot: u32, lane: u32, lanes_log2: u32) -> bool {
     let at = vertices::vertices_of(entry, record, cluster, triangle);
     let part = load_part(entry.part);
     job.id = triangle_id(slot, triangle);
-    job.two_sided = vertices::is_two_sided(part.flags, job.view);
-    job.corners = mat3x4f(
-        raster_position(entry, record, at.x),
-        raster_position(entry, record, at.y),
-        raster_position(entry, record, at.z),
-    );
+    job.two_sided = vertices::is_two_sided(entry, part.flags);
+    job.corners = vertices::raster_corners(entry, record, at);
     @if(CUTOUTS) {
         job.is_cutout = (part.flags & 3u) == host::CUTOUT_KIND;
         if job.is_cutout {
-            job.mask = cutouts::mask_of(part, job.view);
+            job.mask = cutouts::mask_of(entry, record, part);
             job.maskings = mat3x3f(
-                cutouts::masking_of(part, cluster, at.x),
-                cutouts::masking_of(part, cluster, at.y),
-                cutouts::masking_of(part, cluster, at.z),
+                cutouts::masking_of(entry, record, part, cluster, at.x),
+                cutouts::masking_of(entry, record, part, cluster, at.y),
+                cutouts::masking_of(entry, record, part, cluster, at.z),
             );
         }
     }

@@ -1,14 +1,19 @@
 // Lights each pixel that this round has won, once.
 
-import package::bindings::{frame, stage};
-import package::lighting::radiance_of;
+import package::air::clearness_at;
+import package::bindings::{frame, lists, records, stage};
+import package::guide::guide_texel;
+import package::host;
+import package::lighting::light;
 import package::surface::resolve;
-import package::visible::{beats_earlier_rounds, id_at, remember, retire};
+import package::visible::{beats_earlier_rounds, id_at, remember, retire, slot_of};
 
 const TILES_ACROSS: u32 = 64u;
 
-/// Exposed radiance, and in alpha how much of it shows through the fog, negated for a highlighted instance.
+/// Exposed radiance, and in alpha how much of it shows through the fog.
 var radiance_out: texture_storage_2d<rgba16float, write>;
+var guide_out: texture_storage_2d<rgba32uint, write>;
+var shares_out: texture_storage_2d_array<rgba16float, write>;
 
 /// Arguments for `main`, the number of tiles, and then the corner of each tile that has something to light.
 var<storage, read_write> tiles_out: array<atomic<u32>>;
@@ -23,6 +28,7 @@ fn id_or_clear(pixel: vec2u) -> u32 {
     let id = id_at(pixel);
     if id == 0u && stage.is_first != 0u {
         textureStore(radiance_out, pixel, vec4f());
+        @if(GUIDE) { textureStore(guide_out, pixel, vec4u()); }
         remember(pixel, 0u);
     }
     return id;
@@ -68,8 +74,15 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) withi
     }
     remember(pixel, id);
     let surface = resolve(id, pixel);
-    let radiance = radiance_of(surface) * frame.exposure;
-    let clearness = 1.0 - saturate((min(length(surface.position), 1e18) - frame.fog_start) * frame.fog_per_metre);
-    let bounded = select(vec3f(), min(radiance, vec3f(65000.0)), radiance > vec3f());
-    textureStore(radiance_out, pixel, vec4f(bounded, select(clearness, -clearness, surface.is_highlighted)));
+    let lit = light(surface);
+    textureStore(radiance_out, pixel, vec4f(lit.total, clearness_at(surface.position)));
+    @if(GUIDE) { textureStore(guide_out, pixel, guide_texel(surface, records[lists[slot_of(id)].record], false)); }
+    @if(OCCLUSION) {
+        textureStore(shares_out, pixel, host::AMBIENT_SHARE, vec4f(lit.ambient, 0.0));
+        textureStore(shares_out, pixel, host::SUN_SHARE, vec4f(lit.sun, 0.0));
+    }
+    @if(SUBSURFACE) {
+        textureStore(shares_out, pixel, host::DIFFUSE_SHARE, vec4f(lit.diffuse, 0.0));
+        textureStore(shares_out, pixel, host::SPREAD_SHARE, vec4f(min(surface.subsurface, vec3f(65000.0)), 0.0));
+    }
 }

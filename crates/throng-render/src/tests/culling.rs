@@ -31,13 +31,12 @@ impl Rig {
     /// The scene must have no shadows, so that every record is the camera's.
     fn survivors(&mut self, scene: &Scene, camera: &Camera, view: &mut View) -> BTreeSet<usize> {
         let size = [SIZE.x as u32, SIZE.y as u32, 1];
-        let target = gpu::texture(
-            &self.device,
+        let target = self.device.create_texture(&gpu::texture_descriptor(
             "",
             size,
             wgpu::TextureFormat::Rgba8Unorm,
             TextureUsages::STORAGE_BINDING,
-        );
+        ));
         let mut encoder = self.device.create_command_encoder(&Default::default());
         self.renderer.render(&mut encoder, scene, camera, view, &target).unwrap();
         let records = self.renderer.scratch.records.fit(&self.device, 0).unwrap();

@@ -1,10 +1,13 @@
 //! Needs no adapter.
 
 use naga::valid::{Capabilities, ValidationFlags, Validator};
+use rayon::prelude::*;
+use throng_scene::Hook;
 use wgpu::{BindingType, BufferBindingType};
 
 use crate::{
     gpu::{
+        hooks::Hooks,
         pipelines::{DEPTH_ONLY, Drawing, Program},
         shaders::Flags,
     },
@@ -31,62 +34,75 @@ fn host_and_shader_layouts_agree() {
     }
 }
 
-/// Each entry point, with none of the flags that it reads, each one, each pair, all but one, and all.
+/// Each entry point, with none of the flags that it reads, each one, all but each one, and all.
 fn variants() -> Vec<Program> {
-    let (both, cutouts) = (Flags::RASTERISERS, Flags::CUTOUTS);
-    let shaping = Flags::SHAPING;
-    let drawing = Some(Drawing::default());
-    let entries = [
-        ("cull_instances", "main", None, shaping - Flags::IMPOSTORS),
-        ("cull_clusters", "main", None, Flags::WIND),
-        ("scatter", "main", None, Flags::empty()),
+    let (both, shaping, surfacing) = (Flags::RASTERISERS, Flags::SHAPING, Flags::SURFACING);
+    let holes = Flags::all().for_holes();
+    let pixels = both | Flags::EXPORT | Flags::KEYS | Flags::GUIDE;
+    let screen = Flags::OCCLUSION | Flags::SUBSURFACE;
+    let layer = surfacing | Flags::VEILING | both | Flags::OVER | Flags::DEPTH | Flags::MULTISAMPLED;
+    let ink = Flags::OUTLINE | Flags::EDGES;
+    let developing = ink | Flags::SAMPLES | Flags::SKIES | Flags::AIR | Flags::BLENDS;
+    let computed: [(&str, &[&str], Flags); _] = [
         (
-            "identify",
-            "main",
-            None,
-            both | Flags::TEXTURES | Flags::EXPORT | Flags::KEYS | Flags::IMPOSTORS | Flags::WIND,
+            "cull_instances",
+            &["main"],
+            Flags::PLACING | Flags::VEILING | Flags::SORTING | Flags::MORE | Flags::FACING,
         ),
-        ("prepare", "main", None, Flags::empty()),
-        ("raster", "main", None, both | cutouts | Flags::SHADOWS | Flags::TIES | shaping),
-        ("draw", "camera", drawing, cutouts | Flags::EXPORT | shaping),
-        ("draw", "shadow", drawing, cutouts | shaping),
-        ("draw", DEPTH_ONLY, drawing, Flags::WIND),
-        ("draw", "ties", drawing, both | cutouts | shaping),
-        ("pyramid", "base", None, both),
-        ("pyramid", "top", None, Flags::empty()),
+        ("cull_clusters", &["main"], Flags::PLACING | Flags::SORTING),
+        ("scatter", &["main"], Flags::empty()),
+        ("prepare", &["main"], Flags::empty()),
+        ("identify", &["main"], pixels | surfacing | Flags::IMPOSTORS),
+        ("raster", &["main"], both | holes | Flags::SHADOWS | Flags::TIES | shaping),
+        ("pyramid", &["base", "top"], both),
         (
             "shade",
-            "main",
-            None,
-            both | Flags::TEXTURES
-                | Flags::SHADOWS
-                | Flags::SHARED
-                | Flags::EXPORT
-                | Flags::KEYS
-                | Flags::SOFTWARE
-                | (shaping - Flags::DISSOLVE),
+            &["main"],
+            pixels | surfacing | Flags::IMPOSTORS | Flags::LIGHTING | screen | Flags::SOFTWARE,
         ),
-        ("shade", "sift", None, both | Flags::EXPORT | Flags::KEYS),
-        ("present", "accumulate", None, Flags::SAMPLES),
-        ("present", "store", None, Flags::SAMPLES | Flags::OUTLINE),
-        ("present", "blit", drawing, both | Flags::SAMPLES | Flags::DEPTH | Flags::OVER | Flags::OUTLINE),
+        ("shade", &["sift"], pixels),
+        ("blur_sky", &["main"], Flags::SKIES),
+        ("keep_shadows", &["main"], both | Flags::SHADOWS),
+        ("screen", &["occlude", "finish"], screen),
+        ("sort", &["sift", "emit"], Flags::PLACING),
+        ("sort", &["start", "merge", "tally", "add_up"], Flags::empty()),
+        ("ink", &["main"], Flags::empty()),
+        ("present", &["accumulate", "store"], developing),
     ];
-    let subsets = |of: Flags| {
-        (0..=of.bits()).map(Flags::from_bits_retain).filter(move |&flags| {
-            of.contains(flags) && (flags.bits().count_ones() <= 2 || (of - flags).bits().count_ones() <= 1)
-        })
-    };
-    let programs = entries.map(|(shader, entry, drawing, flags)| {
-        subsets(flags).map(move |flags| Program { shader, entry, flags, drawing })
-    });
-    programs.into_iter().flatten().collect()
+    let drawn: [(&str, &[&str], Flags); _] = [
+        ("draw", &["camera", "shadow", "ties"], both | holes | Flags::EXPORT | (shaping - Flags::IMPOSTORS)),
+        ("draw", &["camera", "shadow", "ties"], both | Flags::EXPORT | shaping),
+        ("draw", &[DEPTH_ONLY], Flags::PLACING),
+        ("blend", &["color"], layer | Flags::LIGHTING),
+        ("blend", &["mark", "identify"], layer),
+        ("present", &["blit"], developing | both | Flags::DEPTH | Flags::OVER),
+        ("present", &["hide", "add"], ink),
+    ];
+    let mut programs = Vec::new();
+    for (list, drawing) in [(&computed[..], None), (&drawn, Some(Drawing::default()))] {
+        for &(shader, entries, all) in list {
+            let each =
+                (0..64).map(|bit| Flags::from_bits_retain(1 << bit)).filter(|&flag| all.contains(flag));
+            for flags in each.flat_map(|flag| [flag, all - flag]).chain([Flags::empty(), all]) {
+                programs.extend(entries.iter().map(|&entry| Program { shader, entry, flags, drawing }));
+            }
+        }
+    }
+    programs
 }
 
 #[test]
 fn every_variant_is_valid_and_within_the_default_limits() {
     let limits = wgpu::Limits::default();
-    for program in variants() {
-        let (module, slots) = program.module().unwrap();
+    let mut hooks = Hooks::default();
+    let source = "const A = 2.0; struct Own { a: f32 } fn twice(own: Own) -> f32 { return A * modf(own.a).fract; }
+        fn vertex(v: Vertex, i: Instance) -> Vertex { return Vertex(v.position * twice(Own(i.data.x)), v.normal, v.uv, v.color); }
+        fn surface(s: Surface, i: Instance) -> Surface { return s; }";
+    [source, &source.replace("2.0", "3.0")]
+        .into_iter()
+        .for_each(|source| hooks.add(&Hook::new(source, 1.0).unwrap()));
+    variants().into_par_iter().for_each(|program| {
+        let (module, slots) = program.module(&hooks).unwrap_or_else(|error| panic!("{error}"));
         // Everything but the compute rasteriser must run in a browser.
         let mut capabilities = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
         capabilities.set(
@@ -107,5 +123,5 @@ fn every_variant_is_valid_and_within_the_default_limits() {
         assert!(buffers <= limits.max_storage_buffers_per_shader_stage, "{program:?}");
         assert!(textures <= limits.max_sampled_textures_per_shader_stage, "{program:?}");
         assert!(images <= limits.max_storage_textures_per_shader_stage, "{program:?}");
-    }
+    });
 }

@@ -17,7 +17,7 @@ use rayon::prelude::*;
 pub(crate) use simplify::Chains;
 
 use crate::{
-    Bounds, LevelStart, Part, SceneError, Shape,
+    Bounds, LevelStart, Material, Part, SceneError, Shape,
     model::{bounds_of, triangles_of},
 };
 
@@ -131,9 +131,17 @@ fn authored(shape: &Shape) -> Vec<Detail> {
 fn automatic(shape: &Shape) -> Vec<Detail> {
     let mut details = authored(shape);
     let last = details[details.len() - 1].clone();
-    let wants_impostor = shape.is_foliage() && triangles_of(&last.parts) > FEWEST_TRIANGLES;
+    let is_plain = |part: &Part| {
+        let Material { alpha_mode, lightmap, matcap, .. } = &part.material;
+        !(alpha_mode.blends() || lightmap.is_some() || matcap.is_some()) && part.mesh.data().lines.is_empty()
+    };
+    let is_open = shape.traits().is_open;
+    let wants_impostor = !is_open
+        && shape.is_foliage()
+        && last.parts.iter().all(is_plain)
+        && triangles_of(&last.parts) > FEWEST_TRIANGLES;
     let (mut chains, impostor): (Vec<_>, _) = rayon::join(
-        || last.parts.par_iter().map(simplify::chain).collect(),
+        || last.parts.par_iter().map(|part| simplify::chain(part, is_open)).collect(),
         || wants_impostor.then(|| Impostor::bake(&last.parts)).flatten(),
     );
     if chains.iter().any(|chain| !chain.is_empty()) {

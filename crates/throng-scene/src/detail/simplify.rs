@@ -42,11 +42,12 @@ pub struct Chains {
     pub(super) pieces: OnceLock<usize>,
 }
 
-pub fn chain(part: &Part) -> &[(f32, Mesh)] {
+/// With `keeps_uvs`, also a part without maps keeps its texture coordinates.
+pub fn chain(part: &Part, keeps_uvs: bool) -> &[(f32, Mesh)] {
     let finish = match part.cutoff() {
         _ if part.mesh.data().triangles.len() <= FEWEST_TRIANGLES => return &[],
         Some(_) => Finish::Cutout,
-        None if part.material.maps().iter().any(Option::is_some) => Finish::Textured,
+        None if keeps_uvs || part.material.maps().iter().any(Option::is_some) => Finish::Textured,
         None => Finish::Plain,
     };
     let chain: &Chain = kept(&part.mesh.chains().by_finish[finish as usize], || build(&part.mesh, finish));

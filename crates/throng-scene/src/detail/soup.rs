@@ -101,6 +101,7 @@ impl Soup {
         let data = MeshData {
             positions: self.positions(),
             triangles: self.triangles.clone(),
+            lines: Vec::new(),
             normals: column(self, &like.normals, true, |vertex| vertex.normal),
             tangents: column(self, &like.tangents, is_textured, |vertex| vertex.tangent),
             uvs: [0, 1].map(|set| column(self, &like.uvs[set], is_textured, |vertex| vertex.uvs[set])),

@@ -4,7 +4,7 @@ mod rows;
 use std::borrow::Cow;
 
 use bytemuck::{Pod, cast_slice};
-use glam::{Affine3A, Mat4, Quat, Vec3};
+use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 use rayon::prelude::*;
 
 use crate::{
@@ -16,20 +16,34 @@ use crate::{
 };
 
 mod sealed {
+    use super::{Mat4, Quat, Vec3, Vec4};
+
     pub trait Floats: bytemuck::Pod {}
+    impl Floats for Vec3 {}
+    impl Floats for Vec4 {}
+    impl Floats for Quat {}
+    impl Floats for Mat4 {}
+    impl Floats for [f32; 3] {}
+    impl Floats for [f32; 4] {}
+    impl Floats for [f32; 16] {}
+    impl Floats for [[f32; 4]; 4] {}
 }
 
 macro_rules! row_type {
     ($(#[$doc:meta])* $name:ident: $($row:ty),+) => {
         $(#[$doc])*
         pub trait $name: sealed::Floats {}
-        $(impl sealed::Floats for $row {} impl $name for $row {})+
+        $(impl $name for $row {})+
     };
 }
 
 row_type!(
     /// Three numbers: `Vec3` or `[f32; 3]`.
     Vector: Vec3, [f32; 3]
+);
+row_type!(
+    /// Four numbers: `Vec4` or `[f32; 4]`.
+    Vector4: Vec4, [f32; 4]
 );
 row_type!(
     /// A quaternion x, y, z, w: `Quat` or `[f32; 4]`.
@@ -128,6 +142,21 @@ impl Instances {
         self.with(ColumnKind::State, numbers(states.as_ref()))
     }
 
+    /// Sets [texture cells](Instance::cell).
+    pub fn cells<T: Vector4>(self, cells: impl AsRef<[T]>) -> Self {
+        self.with(ColumnKind::Cell, floats(cells.as_ref()))
+    }
+
+    /// Sets [lightmap regions](Instance::region).
+    pub fn regions<T: Vector4>(self, regions: impl AsRef<[T]>) -> Self {
+        self.with(ColumnKind::Region, floats(regions.as_ref()))
+    }
+
+    /// Sets [shader data](Instance::data).
+    pub fn data<T: Vector4>(self, data: impl AsRef<[T]>) -> Self {
+        self.with(ColumnKind::Data, floats(data.as_ref()))
+    }
+
     /// Sets any column from its raw numbers, without copying them.
     pub fn with(mut self, kind: ColumnKind, values: Vec<f32>) -> Self {
         *self.slot(kind) = Column { values, ..Column::default() };
@@ -174,6 +203,9 @@ impl Instances {
                 ColumnKind::Wind => instance.wind = cell[0],
                 ColumnKind::Variant => instance.variant = cell[0] as u32,
                 ColumnKind::State => instance.state = cell[0] as u32,
+                ColumnKind::Cell => instance.cell = Vec4::from_slice(cell),
+                ColumnKind::Region => instance.region = Vec4::from_slice(cell),
+                ColumnKind::Data => instance.data = Vec4::from_slice(cell),
             }
         }
         (row < self.len()).then_some(instance)

@@ -131,7 +131,9 @@ impl Instances {
                 }
             )*};
         }
-        write_each!(Position, Rotation, Size, Scale, Matrix, Tint, Opacity, Wind, Variant, State);
+        write_each!(
+            Position, Rotation, Size, Scale, Matrix, Tint, Opacity, Wind, Variant, State, Cell, Region, Data
+        );
     }
 
     /// Replaces whole rows with those of `source` that start at `first`.

@@ -1,6 +1,6 @@
 mod shape;
 
-use glam::{Affine3A, DVec3, Vec3, Vec3Swizzles};
+use glam::{Affine3A, Vec3, Vec3Swizzles};
 use shape::Traits;
 pub use shape::{Level, LevelStart, Part, Shape};
 pub(crate) use shape::{bounds_of, triangles_of};
@@ -225,8 +225,7 @@ impl Model {
         let outer = |shape: &Shape| {
             let bounds =
                 shape.levels().iter().map(|level| bounds_of(&level.parts)).fold(Bounds::EMPTY, Bounds::union);
-            let sway = DVec3::splat(Wind::most_sway(shape).into());
-            Bounds { min: bounds.min - sway, max: bounds.max + sway }
+            bounds.widened(Wind::most_sway(shape).into())
         };
         self.shapes.iter().map(outer).fold(Bounds::EMPTY, Bounds::union)
     }

@@ -81,6 +81,8 @@ pub(crate) struct Traits {
     pub pliancy: Option<f32>,
     /// Whether it goes without automatic levels.
     pub is_exact: bool,
+    /// Whether its instances change its look, so that levels must keep all attributes and no picture can stand for it.
+    pub is_open: bool,
 }
 
 #[derive(Debug)]
@@ -140,9 +142,18 @@ impl Shape {
         self.0.traits.pliancy.unwrap_or_else(|| f32::from(self.is_foliage()))
     }
 
-    /// The same triangles, all of one material.
-    pub fn all_in(&self, material: &Material) -> Self {
-        self.edited(|parts| parts.iter_mut().for_each(|part| part.material = material.clone()))
+    /// What a set draws: a material `instead` stands in for all, and wireframes have become lines. `is_open` says
+    /// that instances change the look, by hooks, cells or edges.
+    pub fn as_drawn(&self, instead: Option<&Material>, is_open: bool) -> Self {
+        let drawn = self.edited(|parts| {
+            for part in parts {
+                instead.into_iter().for_each(|material| part.material = material.clone());
+                if let Some(Ok(lines)) = part.material.wireframe.then(|| part.mesh.wireframe()) {
+                    part.mesh = lines;
+                }
+            }
+        });
+        if is_open { Self::new(drawn.0.levels.clone(), Traits { is_open, ..drawn.0.traits }) } else { drawn }
     }
 
     pub(crate) fn traits(&self) -> Traits {

@@ -7,6 +7,7 @@ use bytemuck::cast_slice;
 use super::Scene;
 use crate::{
     Instance, InstanceId, Instances, Matrix, ModelId, Placing, Quaternion, SceneError, Set, SetId, Vector,
+    Vector4,
     error::require_rows,
     field::Field,
     huge,
@@ -179,6 +180,21 @@ impl<Ids: AsRef<[InstanceId]>> InstancesMut<'_, Ids> {
     /// Sets [variants](Instance::variant).
     pub fn variants(self, variants: impl AsRef<[u32]>) -> Result<Self, SceneError> {
         self.column(ColumnKind::Variant, &numbers(variants.as_ref()))
+    }
+
+    /// Sets each one's [texture cell](Instance::cell).
+    pub fn cells<T: Vector4>(self, cells: impl AsRef<[T]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Cell, cast_slice(cells.as_ref()))
+    }
+
+    /// Sets each one's [lightmap region](Instance::region).
+    pub fn regions<T: Vector4>(self, regions: impl AsRef<[T]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Region, cast_slice(regions.as_ref()))
+    }
+
+    /// Sets each one's [shader data](Instance::data).
+    pub fn data<T: Vector4>(self, data: impl AsRef<[T]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Data, cast_slice(data.as_ref()))
     }
 
     /// A hidden instance keeps its id, and is not drawn, picked or found by queries, and casts no shadow.

@@ -1,9 +1,10 @@
 use bytemuck::cast_slice;
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3, Vec4};
 
 use super::{Feed, FeedKind, Set};
 use crate::{
-    Bounds, Dissolve, Instances, Material, Matrix, Quaternion, Revision, SceneError, Vector,
+    Bounds, Dissolve, Edges, Facing, Hook, Instances, Material, Matrix, Quaternion, Revision, SceneError,
+    Vector, Vector4,
     error::{require, require_color, require_rows},
     instances::numbers,
     table::ColumnKind,
@@ -111,6 +112,21 @@ impl SetMut<'_> {
         self.column(ColumnKind::State, &numbers(states.as_ref()))
     }
 
+    /// Replaces the [texture cell](crate::Instance::cell) of every row.
+    pub fn cells<T: Vector4>(self, cells: impl AsRef<[T]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Cell, cast_slice(cells.as_ref()))
+    }
+
+    /// Replaces the [lightmap region](crate::Instance::region) of every row.
+    pub fn regions<T: Vector4>(self, regions: impl AsRef<[T]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Region, cast_slice(regions.as_ref()))
+    }
+
+    /// Replaces the [shader data](crate::Instance::data) of every row.
+    pub fn data<T: Vector4>(self, data: impl AsRef<[T]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Data, cast_slice(data.as_ref()))
+    }
+
     /// Sets the transform from the set's space to the world's. No instance is uploaded for it.
     pub fn parent(self, parent: DAffine3) -> Result<Self, SceneError> {
         require(parent.as_affine3a().is_finite(), "a set's parent transform", "finite")?;
@@ -146,7 +162,38 @@ impl SetMut<'_> {
     pub fn material(self, material: impl Into<Option<Material>>) -> Result<Self, SceneError> {
         let material = material.into();
         material.iter().try_for_each(Material::validate)?;
-        Ok(self.change(|set| set.material = material))
+        Ok(self.change(|set| set.material = material.map(Box::new)))
+    }
+
+    /// Blends this set over every set of a lower order, whatever their depths. Sets of the same order, which starts
+    /// as 0, are sorted together by depth. Opaque surfaces hide them either way.
+    pub fn draw_order(self, order: i32) -> Self {
+        self.change(|set| set.draw_order = order)
+    }
+
+    /// Sets how the instances turn to the camera.
+    pub fn facing(self, facing: Facing) -> Self {
+        self.change(|set| set.facing = facing)
+    }
+
+    /// Draws lines along silhouettes and creases, or with `None` stops.
+    pub fn edges(self, edges: impl Into<Option<Edges>>) -> Result<Self, SceneError> {
+        let edges = edges.into();
+        edges.iter().try_for_each(Edges::validate)?;
+        Ok(self.change(|set| set.edges = edges))
+    }
+
+    /// Runs a hook on every instance, or with `None` stops.
+    pub fn hook(self, hook: impl Into<Option<Hook>>) -> Self {
+        self.change(|set| set.hook = hook.into())
+    }
+
+    /// Sets what the hook reads as `instance.uniforms`. Those that are left out are zero.
+    pub fn uniforms<T: Vector4>(self, uniforms: impl AsRef<[T]>) -> Result<Self, SceneError> {
+        let uniforms: Vec<Vec4> = bytemuck::pod_collect_to_vec(uniforms.as_ref());
+        let fit = uniforms.len() <= Hook::UNIFORMS && uniforms.iter().all(|uniform| uniform.is_finite());
+        require(fit, "a set's uniforms", "finite, and at most 8")?;
+        Ok(self.change(|set| set.uniforms = uniforms))
     }
 
     /// Sets whether the instances cast shadows.

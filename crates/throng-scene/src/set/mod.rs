@@ -6,11 +6,12 @@ use std::{
 };
 
 pub use edit::SetMut;
-use glam::{DAffine3, DMat3, Vec3};
+use glam::{DAffine3, DMat3, Vec3, Vec4};
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 
 use crate::{
-    Bounds, Dissolve, InstanceId, Instances, Material, Model, ModelId, Revision, SceneError, Shape, Texture,
+    Bounds, Dissolve, Edges, Facing, Hook, InstanceId, Instances, Material, Model, ModelId, Revision,
+    SceneError, Shape, Texture,
     field::Field,
     table::{Arrangement, CHUNK_ROWS, ColumnKind, Kinds, Looks, Spread},
 };
@@ -44,7 +45,12 @@ pub struct Set {
     opacity: f32,
     dissolve: Dissolve,
     highlights: BTreeSet<u32>,
-    material: Option<Material>,
+    material: Option<Box<Material>>,
+    draw_order: i32,
+    facing: Facing,
+    edges: Option<Edges>,
+    hook: Option<Hook>,
+    uniforms: Vec<Vec4>,
     layers: u32,
     casts_shadows: bool,
     receives_shadows: bool,
@@ -69,6 +75,11 @@ impl Set {
             dissolve: Dissolve::default(),
             highlights: BTreeSet::new(),
             material: None,
+            draw_order: 0,
+            facing: Facing::Fixed,
+            edges: None,
+            hook: None,
+            uniforms: Vec::new(),
             layers: 1,
             casts_shadows: true,
             receives_shadows: true,
@@ -136,7 +147,7 @@ impl Set {
     pub fn loose_bounds(&self, model: &Model) -> Option<Bounds> {
         let rows = 0..self.instances.len();
         if rows.clone().filter(|&row| self.is_shown(row)).nth(CHUNK_ROWS).is_none() {
-            return self.bounds_showing(model.outer_bounds());
+            return self.bounds_showing(model.outer_bounds().widened(self.hook_reach().into()));
         }
         // Not `get_or_init`, which would hold a lock during parallel work.
         let spread = self.exact_spread.get().copied().unwrap_or_else(|| {
@@ -144,7 +155,7 @@ impl Set {
             shown.map(|row| self.instances.spread_of(row)).reduce(Spread::default, Spread::union)
         });
         self.exact_spread.set(spread).ok();
-        Some(spread.bounds(model.reach()).transformed(&self.parent))
+        Some(spread.bounds(model.reach() + self.hook_reach()).transformed(&self.parent))
     }
 
     /// A box in the world around a box of the model's space in every row that is shown, or a GPU feed's extent.
@@ -152,8 +163,13 @@ impl Set {
         if let Feed::Gpu { extent } = self.feed {
             return extent.map(|extent| extent.transformed(&self.parent));
         }
-        let each =
-            (0..self.instances.len()).filter_map(|row| Some(bounds.transformed(&self.world_transform(row)?)));
+        let reach = bounds.min.abs().max(bounds.max.abs()).length() as f32;
+        let around = |row| match self.facing {
+            Facing::Fixed => Some(bounds.transformed(&self.world_transform(row)?)),
+            _ if bounds.is_empty() || !self.is_shown(row) => None,
+            _ => Some(self.instances.spread_of(row).bounds(reach).transformed(&self.parent)),
+        };
+        let each = (0..self.instances.len()).filter_map(around);
         Some(each.fold(Bounds::EMPTY, Bounds::union))
     }
 
@@ -194,7 +210,37 @@ impl Set {
 
     /// The material that stands in for all of the model's, if any.
     pub fn material(&self) -> Option<&Material> {
-        self.material.as_ref()
+        self.material.as_deref()
+    }
+
+    /// Higher for sets that are blended over others.
+    pub fn draw_order(&self) -> i32 {
+        self.draw_order
+    }
+
+    /// How the instances turn to the camera.
+    pub fn facing(&self) -> Facing {
+        self.facing
+    }
+
+    /// The lines along its silhouettes and creases, if any.
+    pub fn edges(&self) -> Option<Edges> {
+        self.edges
+    }
+
+    /// Its hook, if any.
+    pub fn hook(&self) -> Option<&Hook> {
+        self.hook.as_ref()
+    }
+
+    /// How far its hook moves a vertex at most.
+    pub fn hook_reach(&self) -> f32 {
+        self.hook.as_ref().map_or(0.0, Hook::reach)
+    }
+
+    /// What its hook reads.
+    pub fn uniforms(&self) -> &[Vec4] {
+        &self.uniforms
     }
 
     /// Whether the instances cast shadows.

@@ -21,8 +21,8 @@ use crate::{
 };
 
 const MOST_SEGMENT_ROWS: usize = 1 << 20;
-/// A matrix, a tint, four numbers, the order, the turn, and more than a row's share of its chunk.
-const MOST_ROW_WORDS: usize = 22;
+/// A matrix, a tint, four numbers, three quads, the order, the turn, and more than a row's share of its chunk.
+const MOST_ROW_WORDS: usize = 34;
 /// Frames for which a list must stand still before it is sorted again. It doubles each time the list moves on.
 const FIRST_PATIENCE: u32 = 30;
 
@@ -104,6 +104,9 @@ impl Segment {
             ColumnKind::Wind => &mut self.winds,
             ColumnKind::Variant => &mut self.variants,
             ColumnKind::State => &mut self.states,
+            ColumnKind::Cell => &mut self.cells,
+            ColumnKind::Region => &mut self.regions,
+            ColumnKind::Data => &mut self.data,
         }
     }
 }

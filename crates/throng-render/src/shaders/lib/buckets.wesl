@@ -116,7 +116,8 @@ struct Claim {
 
 /// For one cluster, whose entry will have this `info`.
 fn claim(info: u32, record: Record, box: Box, grain: Grain) -> Claim {
-    let bucket = choose_bucket(info, record, box, grain);
+    var bucket = size_class(grain.triangles);
+    @if(!SORTING) { bucket = choose_bucket(info, record, box, grain); }
     let is_seen = (info & 7u) == CAMERA;
     reserve(select(host::SHADOW_TRIANGLES, host::TRIANGLES, is_seen), grain.triangles);
     if is_seen && (grain.part_flags & 3u) == host::IMPOSTOR_KIND {

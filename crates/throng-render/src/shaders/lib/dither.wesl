@@ -1,8 +1,9 @@
-// Decides which pixels of an instance remain in a cross-fade, under an opacity, and in its set's dissolve.
+// Decides which pixels of an instance remain in a cross-fade, under an opacity, in its set's dissolve, and within the clips.
 
 import package::bindings::frame;
+import package::clips;
 import package::host;
-import package::host::{CAMERA, Entry, NONE, Record, load_dissolve, load_segment};
+import package::host::{CAMERA, Entry, NONE, Record, Segment, load_dissolve, load_segment};
 import package::maths::has;
 import package::vertices::view_of;
 
@@ -13,14 +14,14 @@ fn noise(pixel: vec2u, view: u32) -> vec2u {
 }
 
 /// What is the same for all pixels of an entry: the least noise that remains and, in the upper half, the greatest;
-/// a seed; the address of a dissolve that reaches it, or `NONE`; and the view.
+/// a seed; the address of its segment if a dissolve or a clip reaches it, or `NONE`; and the view.
 fn veil_of(entry: Entry, record: Record) -> vec4u {
-    let opacity = record.veil & 0xffffu;
+    let opacity = select(record.veil & 0xffffu, 0xffffu, has(entry.info, host::IS_BLENDED));
     let middle = (opacity * (record.veil >> 16u)) >> 16u;
     let least = select(0u, middle, has(entry.info, host::FADES_OUT));
     let greatest = select(opacity, max(middle, 1u) - 1u, has(entry.info, host::FADES_IN));
     let segment = load_segment(record.segment);
-    let dissolve = select(NONE, segment.dissolve, has(entry.info, host::DISSOLVES));
+    let dissolve = select(NONE, record.segment, has(entry.info, host::DISSOLVES));
     return vec4u(least | (greatest << 16u), (record.row + 7919u * segment.rank) * 0x9e3779b9u, dissolve, view_of(entry));
 }
 
@@ -29,8 +30,16 @@ fn ramp(range: vec2f, value: f32) -> f32 {
 }
 
 /// The share that remains at a point of the world.
-fn remaining(address: u32, view: u32, at: vec3f) -> f32 {
-    let dissolve = load_dissolve(address);
+fn remaining(segment: Segment, view: u32, at: vec3f) -> f32 {
+    @if(CLIPS) {
+        if clips::clipping_of(segment.layers, at, 0.0) == clips::GONE {
+            return 0.0;
+        }
+    }
+    if segment.dissolve == NONE {
+        return 1.0;
+    }
+    let dissolve = load_dissolve(segment.dissolve);
     var share = (1.0 - ramp(dissolve.far, length(at))) * f32(at.y + frame.eye.y >= dissolve.water_level);
     if view != CAMERA {
         return share;
@@ -58,19 +67,24 @@ fn is_dithered_away(veil: vec4u, pixel: vec2u, depth: f32) -> bool {
         if veil.z != NONE {
             let ndc = (vec2f(pixel) + 0.5) / frame.lenses[veil.w].size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
             let at = frame.lenses[veil.w].world_from_clip * vec4f(ndc, depth, 1.0);
-            return f32(chances.y) >= 65536.0 * remaining(veil.z, veil.w, at.xyz / at.w);
+            return f32(chances.y) >= 65536.0 * remaining(load_segment(veil.z), veil.w, at.xyz / at.w);
         }
     }
     return false;
 }
 
 /// Whether a sphere has been dissolved for every view.
-fn is_gone(address: u32, center: vec3f, radius: f32) -> bool {
-    if address == NONE || frame.culling == 0u {
+fn is_gone(segment: Segment, center: vec3f, radius: f32) -> bool {
+    let margin = radius + 1e-3 * (length(center) + radius);
+    @if(CLIPS) {
+        if frame.culling != 0u && clips::clipping_of(segment.layers, center, 1.01 * margin) == clips::GONE {
+            return true;
+        }
+    }
+    if segment.dissolve == NONE || frame.culling == 0u {
         return false;
     }
-    let dissolve = load_dissolve(address);
-    let margin = radius + 1e-3 * (length(center) + radius);
+    let dissolve = load_dissolve(segment.dissolve);
     return length(center) - margin > dissolve.far.y || center.y + frame.eye.y + margin < dissolve.water_level;
 }
 

@@ -54,7 +54,7 @@ fn card_of(entry: Entry, record: Record) -> Card {
     let m = thickened(vertices::axes_of(record), scale);
     let inverse = transpose(mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])))
         * (1.0 / (determinant(m) * scale * impostor.radius));
-    let ray = inverse * select(cross(up, right), center / clip.w, perspective != 0.0);
+    let ray = inverse * select(cross(up, right), (center - frame.lenses[view].eye) / clip.w, perspective != 0.0);
     let pixel = clip.w / frame.lenses[view].pixels_per_metre;
     var sway = vec4f();
     @if(WIND) {

@@ -2,6 +2,7 @@
 
 import package::bindings::frame;
 import package::host::{ANCHORS, ANCHORS_A_DOUBLING, ANCHORS_BELOW_ONE, CAMERA, LEVEL_QUADS, NONE, Shape, load_level};
+import package::vertices::to_clip;
 
 /// A cross-fade spans this share of the distance at which it happens.
 const FADE_BAND: f32 = 0.04;
@@ -78,7 +79,7 @@ fn is_apart(blend: Blend) -> bool {
     return first.distance != second.distance || first.span != second.span;
 }
 
-/// An automatic level must be fine enough for the cascade's texels. Of authored levels, an instance that is itself
+/// An automatic level must be fine enough for the view's texels. Of authored levels, an instance that is itself
 /// lit through the cascade casts the one that the camera sees; any other, the one for where the cascade starts.
 fn for_cascade(subject: Subject, view: u32) -> u32 {
     let cascade = view - CAMERA - 1u;
@@ -86,7 +87,8 @@ fn for_cascade(subject: Subject, view: u32) -> u32 {
     let depth = dot(subject.center, frame.forward);
     let radius = length(subject.shape.half) * subject.scale;
     let is_within = depth + radius >= begin && depth - radius <= frame.cascade_ends[cascade];
-    let error = frame.shadow_error / (subject.scale * frame.lenses[view].pixels_per_metre);
+    let nearest = max(to_clip(view, subject.center).w - radius * frame.lenses[view].perspective, 0.0);
+    let error = frame.shadow_error * nearest / (subject.scale * frame.lenses[view].pixels_per_metre);
     var chosen = subject.shape.levels;
     for (var number = 1u; number < subject.shape.level_count; number++) {
         let at = chosen + LEVEL_QUADS;

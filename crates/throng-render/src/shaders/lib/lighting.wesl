@@ -1,78 +1,66 @@
-// glTF's metallic-roughness model (specification, appendix B) under a sun and a two-colour sky.
+// Adds up the light that comes from a surface to the eye.
 
+import package::air;
 import package::bindings::frame;
-import package::maths::normalize_or;
-import package::shadows::sun_visibility;
+import package::lights::from_lights;
+import package::reflection::{Reflection, ambient, is_lit_by, reflected, scaled};
+import package::shadows::{lift_towards, sun_visibility};
 import package::surface::Surface;
 
-const PI: f32 = 3.14159265;
-const DIELECTRIC_REFLECTANCE: f32 = 0.04;
-/// A point-like sun would make no highlight at all on a perfect mirror.
-const LEAST_ROUGHNESS: f32 = 0.05;
-
-fn head_on_reflectance(surface: Surface) -> vec3f {
-    return mix(vec3f(DIELECTRIC_REFLECTANCE), surface.color, surface.metallic);
+/// Exposed radiance, after its way through the air.
+struct Lit {
+    total: vec3f,
+    /// Parts of the total.
+    ambient: vec3f,
+    sun: vec3f,
+    diffuse: vec3f,
+    air: vec3f,
+    /// The share that the air lets through.
+    through: vec3f,
 }
 
-/// Radiance towards the eye for unit irradiance from a direction above the surface.
-fn reflected(surface: Surface, to_light: vec3f) -> vec3f {
-    let halfway = normalize_or(to_light + surface.to_eye, surface.normal);
-    let n_l = saturate(dot(surface.normal, to_light));
-    let n_v = clamp(abs(dot(surface.normal, surface.to_eye)), 1e-4, 1.0);
-    let n_h = saturate(dot(surface.normal, halfway));
-    let roughness = max(surface.roughness, LEAST_ROUGHNESS);
-    let a2 = roughness * roughness * roughness * roughness;
-    let lobe = (1.0 - n_h * n_h) + n_h * n_h * a2;
-    let distribution = a2 / (PI * lobe * lobe);
-    let masking = 0.5 / (n_l * sqrt(mix(n_v * n_v, 1.0, a2)) + n_v * sqrt(mix(n_l * n_l, 1.0, a2)));
-    let away = 1.0 - saturate(dot(surface.to_eye, halfway));
-    let grazing = away * away * away * away * away;
-    let diffuse = surface.color * ((1.0 - surface.metallic) * (1.0 - mix(DIELECTRIC_REFLECTANCE, 1.0, grazing)) / PI);
-    return (diffuse + mix(head_on_reflectance(surface), vec3f(1.0), grazing) * (distribution * masking)) * n_l;
-}
-
-/// The sky blends into the ground over a band that is `softness` wide on each side of the horizon.
-fn surroundings(direction: vec3f, softness: f32) -> vec3f {
-    return mix(frame.ground, frame.sky, saturate(0.5 + 0.5 * direction.y / softness));
-}
-
-/// What is not mirrored is scattered, so a white surface under an even sky is exactly as bright as the sky.
-fn ambient(surface: Surface) -> vec3f {
-    let away = 1.0 - saturate(abs(dot(surface.normal, surface.to_eye)));
-    let grazing = away * away * away * away * away * (1.0 - surface.roughness);
-    let spread = surface.roughness * surface.roughness;
-    let bounce = mix(reflect(-surface.to_eye, surface.normal), surface.normal, spread);
-    let mirrored = mix(head_on_reflectance(surface), vec3f(1.0), grazing);
-    let scattered = surface.color * ((1.0 - surface.metallic) * (1.0 - mix(DIELECTRIC_REFLECTANCE, 1.0, grazing)));
-    return scattered * surroundings(surface.normal, 1.0)
-        + mirrored * surroundings(bounce, mix(0.15, 1.0, surface.roughness));
-}
-
-/// The sun's light on one side of a surface: 1 for the side that is seen, −1 for the other.
-fn sunlight(surface: Surface, side: f32) -> vec3f {
+fn from_sun(surface: Surface) -> Reflection {
+    let facing = dot(surface.normal, frame.to_sun);
+    if !is_lit_by(surface, facing) {
+        return Reflection();
+    }
+    var light = frame.sun;
     @if(SHADOWS) {
         if surface.receives_shadows {
-            let lift = surface.slack / max(abs(dot(surface.rounded, frame.to_sun)), 0.3);
-            return frame.sun * sun_visibility(surface.position, surface.rounded * side, surface.face * side, lift);
+            let lift = lift_towards(frame.to_sun, surface.rounded, surface.slack);
+            light *= sun_visibility(surface.position, surface.rounded * sign(facing), surface.face * sign(facing), lift);
         }
     }
-    return frame.sun;
+    return scaled(reflected(surface, facing, frame.to_sun, 0.0), light);
 }
 
-fn radiance_of(surface: Surface) -> vec3f {
+/// Within what half precision holds. NaN becomes 0.
+fn bounded(radiance: vec3f) -> vec3f {
+    return select(vec3f(), min(radiance, vec3f(65000.0)), radiance > vec3f());
+}
+
+fn light(surface: Surface) -> Lit {
     let away = 1.0 - saturate(abs(dot(surface.normal, surface.to_eye)));
     let rim = frame.highlight_rim * (away * away * f32(surface.is_highlighted));
-    if surface.is_unlit {
-        return surface.color + rim;
+    var lit = Lit(surface.color + rim, vec3f(), vec3f(), vec3f(), vec3f(), vec3f(1.0));
+    if !surface.is_unlit {
+        let around = ambient(surface);
+        let sun = from_sun(surface);
+        var lights = Reflection();
+        @if(LIGHTS) { lights = from_lights(surface); }
+        lit.ambient = around.diffuse + around.specular;
+        lit.sun = sun.diffuse + sun.specular;
+        lit.diffuse = around.diffuse + sun.diffuse + lights.diffuse;
+        lit.total = surface.emissive + rim + lit.ambient + lit.sun + lights.diffuse + lights.specular;
     }
-    let radiance = surface.emissive + rim + ambient(surface) * surface.occlusion;
-    let facing = dot(surface.normal, frame.to_sun);
-    if !(facing > 0.0 || facing * surface.translucency < 0.0) {
-        return radiance;
+    @if(AIR) {
+        let veil = air::before_surface(surface.position, surface.to_eye);
+        lit.through = veil.through;
+        lit.air = veil.added * frame.exposure;
     }
-    var passed_on = surface.color * ((1.0 - surface.metallic) * surface.translucency * -facing / PI);
-    if facing > 0.0 {
-        passed_on = reflected(surface, frame.to_sun);
-    }
-    return radiance + sunlight(surface, sign(facing)) * passed_on;
+    let scale = lit.through * frame.exposure;
+    return Lit(
+        bounded(lit.total * scale + lit.air), bounded(lit.ambient * scale), bounded(lit.sun * scale),
+        bounded(lit.diffuse * scale), bounded(lit.air), lit.through,
+    );
 }

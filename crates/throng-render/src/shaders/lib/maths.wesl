@@ -1,5 +1,8 @@
 import package::host::GROUPS_ACROSS;
 
+const PI: f32 = 3.14159265;
+const GOLDEN_ANGLE: f32 = 2.39996323;
+
 /// A workgroup's number in a dispatch that was folded into rows, to stay within the limit on one side.
 fn group_number(group: vec3u) -> u32 {
     return group.y * GROUPS_ACROSS + group.x;
@@ -25,6 +28,11 @@ fn sum(v: vec3f) -> f32 {
 fn normalize_or(v: vec3f, fallback: vec3f) -> vec3f {
     let size = greatest(abs(v));
     return select(fallback, normalize(v / size), size > 1e-30 && size < 1e37);
+}
+
+/// Compares bits, which no compiler may assume to be a number's.
+fn is_moderate(values: vec4f) -> bool {
+    return all((bitcast<vec4u>(values) & vec4u(0x7fffffffu)) < vec4u(bitcast<u32>(1e30f)));
 }
 
 /// The least `n` for which `2^n >= value`.

@@ -1,8 +1,9 @@
 // The only code that knows how instances are stored.
 
 import package::bindings::{frame, tables};
+import package::host;
 import package::host::{Batch, CHUNK_WORDS, HIGHLIGHTED, MIRRORED, NONE, Record, SHAPE_QUADS, Segment, Shape, Span, load_shape};
-import package::maths::{normalize_or, sum};
+import package::maths::{has, is_moderate, normalize_or, sum};
 import package::vertices::axes_of;
 import package::wind::sway_of;
 
@@ -14,6 +15,10 @@ fn column_float(at: u32) -> f32 {
 
 fn column_vector(at: u32) -> vec3f {
     return bitcast<vec3f>(vec3u(columns[at], columns[at + 1u], columns[at + 2u]));
+}
+
+fn column_quad(at: u32) -> vec4f {
+    return vec4f(column_vector(at), column_float(at + 3u));
 }
 
 fn rotation_matrix(q: vec4f) -> mat3x3f {
@@ -55,6 +60,37 @@ fn number_or(column: vec2u, row: u32, absent: f32) -> f32 {
     return column_float(cell(column, row));
 }
 
+fn quad_or(column: vec2u, row: u32, absent: vec4f) -> vec4f {
+    if column.x == NONE {
+        return absent;
+    }
+    return column_quad(cell(column, row));
+}
+
+/// The record that follows one with `HAS_MORE`.
+fn read_more(segment: Segment, row: u32) -> Record {
+    const WHOLE = vec4f(1.0, 1.0, 0.0, 0.0);
+    var more = Record();
+    more.x = quad_or(segment.cells, row, WHOLE);
+    more.y = quad_or(segment.regions, row, WHOLE);
+    more.z = quad_or(segment.data, row, vec4f());
+    return more;
+}
+
+/// The turn, in the set's space, that makes +Z face the camera. Its mirroring undoes the parent's.
+fn facing_camera(segment: Segment) -> mat3x3f {
+    let world_from_set = mat3x3f(segment.axis_x, segment.axis_y, segment.axis_z);
+    var up = frame.up;
+    var back = -frame.forward;
+    if has(segment.flags, host::STAYS_UPRIGHT) {
+        up = vec3f(0.0, 1.0, 0.0);
+        back = normalize_or(cross(frame.right, up), vec3f(0.0, 0.0, 1.0));
+    }
+    let z = normalize_or(back * world_from_set, back);
+    let x = normalize_or(cross(up * world_from_set, z), frame.right);
+    return mat3x3f(x * select(1.0, -1.0, determinant(world_from_set) < 0.0), cross(z, x), z);
+}
+
 /// Variants count round, and a state that the model lacks is the usual one.
 fn read_shape(segment: Segment, batch: Batch, row: u32) -> Shape {
     var number = 0u;
@@ -78,8 +114,7 @@ fn read_placement(span: Span, segment: Segment, shape: Shape, row: u32) -> Recor
         origin = column_vector(cell(segment.positions, row));
     }
     if segment.rotations.x != NONE {
-        let at = cell(segment.rotations, row);
-        axes = rotation_matrix(vec4f(column_vector(at), column_float(at + 3u)));
+        axes = rotation_matrix(column_quad(cell(segment.rotations, row)));
     }
     if segment.sizes.x != NONE {
         axes = axes * column_float(cell(segment.sizes, row));
@@ -88,7 +123,13 @@ fn read_placement(span: Span, segment: Segment, shape: Shape, row: u32) -> Recor
         let scale = column_vector(cell(segment.scales, row));
         axes = mat3x3f(axes[0] * scale.x, axes[1] * scale.y, axes[2] * scale.z);
     }
+    @if(FACING) {
+        if has(segment.flags, host::FACES_CAMERA) {
+            axes = facing_camera(segment) * axes;
+        }
+    }
     var record = place(span, segment, axes, origin);
+    @if(HOOKS) { record.tint_b_flags = segment.flags; }
     @if(WIND) {
         let at = mat3x3f(segment.axis_x, segment.axis_y, segment.axis_z) * origin;
         let response = shape.pliancy * number_or(segment.winds, row, 1.0);
@@ -105,11 +146,6 @@ fn fed_rows(segment: Segment) -> u32 {
     return columns[segment.count];
 }
 
-/// Compares bits, which no compiler may assume to be a number's.
-fn is_moderate(values: vec4f) -> bool {
-    return all((bitcast<vec4u>(values) & vec4u(0x7fffffffu)) < vec4u(bitcast<u32>(1e30f)));
-}
-
 fn is_drawable(record: Record) -> bool {
     return is_moderate(abs(record.x) + abs(record.y) + abs(record.z));
 }
@@ -122,6 +158,12 @@ fn is_shown(segment: Segment, row: u32) -> bool {
         number_or(segment.variants, row, 0.0),
         number_or(segment.states, row, 0.0),
     );
+    @if(MORE) {
+        let more = read_more(segment, row);
+        if !is_moderate((abs(more.x) + abs(more.y) + abs(more.z)) * 1e-9) {
+            return false;
+        }
+    }
     return (segment.order == NONE || columns[segment.order + row] != NONE)
         && is_moderate(numbers * 1e-9) && numbers.x * segment.opacity > 0.0
         && (segment.tints.x == NONE || is_moderate(vec4f(column_vector(cell(segment.tints, row)) * 1e-9, 0.0)));

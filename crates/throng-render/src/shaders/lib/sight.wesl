@@ -1,8 +1,9 @@
 // Decides which views can see a box. Every test errs towards "seen", so culling changes no pixel.
 
 import package::bindings::{frame, pyramid, stage};
-import package::host::{CAMERA, HISTORY, PYRAMID_CELL_LOG2, PYRAMID_LEVELS, Record};
-import package::maths::{ceil_log2, sum};
+import package::host::{CAMERA, HAS_HOOK, HISTORY, PYRAMID_CELL_LOG2, PYRAMID_LEVELS, Record};
+import package::hooks::hook_reach;
+import package::maths::{ceil_log2, has, sum};
 import package::vertices::{axes_of, to_clip};
 import package::wind::swayed_box;
 
@@ -15,10 +16,15 @@ struct Box {
     fuzz: f32,
 }
 
-/// A box of the model's space, in the world and in the wind.
+/// A box of the model's space, in the world, however hooks and wind move it.
 fn box_of(record: Record, center_at_rest: vec3f, half_at_rest: vec3f) -> Box {
     var swayed = mat2x3f(center_at_rest, half_at_rest);
-    @if(WIND) { swayed = swayed_box(record, center_at_rest, half_at_rest); }
+    @if(HOOKS) {
+        if has(record.tint_b_flags, HAS_HOOK) {
+            swayed[1] += 1.0001 * hook_reach(record);
+        }
+    }
+    @if(WIND) { swayed = swayed_box(record, swayed[0], swayed[1]); }
     let center = swayed[0];
     let half = swayed[1];
     let m = axes_of(record);
@@ -70,7 +76,8 @@ fn footprint(view: u32, box: Box) -> Footprint {
         low = min(low, ndc.xy);
         high = max(high, ndc);
     }
-    let blur = box.fuzz / w;
+    var blur = box.fuzz / w;
+    @if(STROKES) { blur += 2.0 * frame.stroke_reach / frame.lenses[view].pixels_per_metre; }
     let perspective = frame.lenses[view].perspective;
     let margin = 0.02 + blur * (frame.lenses[view].pixels_per_metre + size * perspective);
     let depth = high.z + abs(high.z) * (3e-5 + blur * perspective) + blur * frame.lenses[view].depth_per_metre;
@@ -126,6 +133,13 @@ fn look(box: Box, views: u32) -> Sight {
         if !covers_a_pixel_center(print, frame.lenses[view].size) {
             continue;
         }
+        // What blends comes after all that can hide it.
+        @if(SORTING) {
+            if is_hidden(frame.pyramid_now, print) {
+                continue;
+            }
+        }
+        @if(!SORTING)
         if view == CAMERA && frame.has_history != 0u {
             let early = stage.late == 0u;
             if early {

@@ -3,11 +3,12 @@
 import package::bindings::{frame, lists, records};
 import package::host;
 import package::host::{CAMERA, Entry, Part, Record, load_cluster, load_impostor, load_part};
+import package::hooks::{more_of, run_hook};
 import package::impostors;
 import package::maths::{cofactors, has, normalize_or};
 import package::textures::{Uvs, has_map, map_of, map_uv, sample_map};
 import package::vertices;
-import package::vertices::{model_position, placed, to_clip, vertex_extras, vertex_normal, vertex_uvs};
+import package::vertices::{in_cell, placed, shaped, to_clip, vertex_extras, vertex_uvs, world_corner};
 import package::visible::{slot_of, triangle_of};
 
 struct Surface {
@@ -19,14 +20,22 @@ struct Surface {
     rounded: vec3f,
     normal: vec3f,
     color: vec3f,
+    /// For a blended part, with its instance's opacity.
+    alpha: f32,
     emissive: vec3f,
     metallic: f32,
     roughness: f32,
     occlusion: f32,
     translucency: f32,
+    coat: f32,
+    coat_roughness: f32,
+    subsurface: vec3f,
+    /// From its lightmap.
+    baked: vec3f,
     /// Metres by which it may lie within the surface that casts its instance's shadow.
     slack: f32,
     part: u32,
+    is_baked: bool,
     is_unlit: bool,
     is_highlighted: bool,
     receives_shadows: bool,
@@ -63,7 +72,11 @@ fn plain_surface(entry: Entry, record: Record, part: Part, position: vec3f) -> S
     surface.to_eye = normalize_or(-position * frame.lenses[CAMERA].perspective, -frame.forward);
     let tint = vec3f(unpack2x16float(record.tint_rg), unpack2x16float(record.tint_b_flags & 0xffffu).x);
     surface.color = part.base_color.rgb * tint;
+    surface.alpha = part.base_color.a * select(1.0, unpack2x16unorm(record.veil).x, has(entry.info, host::IS_BLENDED));
     surface.emissive = part.emissive;
+    surface.coat = part.coat;
+    surface.coat_roughness = part.coat_roughness;
+    surface.subsurface = part.subsurface;
     surface.metallic = part.metallic;
     surface.roughness = part.roughness;
     surface.occlusion = 1.0;
@@ -94,6 +107,86 @@ fn resolve_impostor(entry: Entry, record: Record, pixel: vec2u) -> Surface {
     return surface;
 }
 
+/// A triangle as one pixel sees it.
+struct Patch {
+    entry: Entry,
+    record: Record,
+    part: Part,
+    weights: vertices::Weights,
+    /// Each corner's, as the mesh has them.
+    uvs: mat3x4f,
+    /// In the world, from the first corner to the others.
+    edges: mat2x3f,
+    /// The mesh's, in the world, or zero.
+    tangent: vec4f,
+}
+
+fn uvs_of(corners: mat3x4f, weights: vertices::Weights) -> Uvs {
+    let blur = frame.texture_blur;
+    return Uvs(corners * weights.at, corners * weights.across * blur, corners * weights.down * blur);
+}
+
+fn textured(plain: Surface, seen: Patch) -> Surface {
+    var surface = plain;
+    let part = seen.part;
+    let corners = mat3x4f(
+        in_cell(seen.entry, seen.record, seen.uvs[0]),
+        in_cell(seen.entry, seen.record, seen.uvs[1]),
+        in_cell(seen.entry, seen.record, seen.uvs[2]),
+    );
+    let uvs = uvs_of(corners, seen.weights);
+    let color = sample_map(part, host::BASE_COLOR_MAP, uvs);
+    surface.color *= color.rgb;
+    surface.alpha *= color.a;
+    let finish = sample_map(part, host::METALLIC_ROUGHNESS_MAP, uvs);
+    surface.roughness *= finish.g;
+    surface.metallic *= finish.b;
+    surface.occlusion = mix(1.0, sample_map(part, host::OCCLUSION_MAP, uvs).r, part.occlusion_strength);
+    surface.emissive *= sample_map(part, host::EMISSIVE_MAP, uvs).rgb;
+    if has_map(part, host::NORMAL_MAP) {
+        var tangent = seen.tangent;
+        if all(tangent.xyz == vec3f()) {
+            tangent = derived_tangent(part, corners, seen.edges, surface.normal);
+        }
+        surface.normal = bump(part, uvs, surface.normal, tangent);
+    }
+    @if(FINISHES) {
+        if has_map(part, host::LIGHTMAP) {
+            let region = more_of(seen.entry, seen.record).region;
+            let own = uvs_of(seen.uvs, seen.weights);
+            let within = Uvs(fma(own.at, region.xyxy, region.zwzw), own.across * region.xyxy, own.down * region.xyxy);
+            surface.baked = sample_map(part, host::LIGHTMAP, within).rgb * part.lightmap_strength;
+            surface.is_baked = true;
+        }
+    }
+    return surface;
+}
+
+fn hooked(plain: Surface, seen: Patch, local: vec3f) -> Surface {
+    var surface = plain;
+    let uv = (seen.uvs * seen.weights.at).xy;
+    let given = mat4x4f(
+        vec4f(surface.normal, 0.0), vec4f(surface.color, surface.alpha), vec4f(surface.emissive, 0.0),
+        vec4f(surface.metallic, surface.roughness, 0.0, 0.0),
+    );
+    let out = run_hook(false, seen.entry, seen.record, given, mat2x4f(vec4f(surface.position + frame.eye, uv.x), vec4f(local, uv.y)));
+    surface.normal = normalize_or(out[0].xyz, surface.normal);
+    surface.color = max(out[1].rgb, vec3f());
+    surface.alpha = out[1].a;
+    surface.emissive = max(out[2].rgb, vec3f());
+    surface.metallic = saturate(out[3].x);
+    surface.roughness = saturate(out[3].y);
+    return surface;
+}
+
+/// The colour of the ball in a matcap where that faces the eye as the surface does.
+fn matcap_color(surface: Surface, part: Part) -> vec3f {
+    let right = normalize_or(cross(frame.up, surface.to_eye), frame.right);
+    let uv = surface.normal * mat2x3f(right, cross(right, surface.to_eye)) * 0.495 + 0.5;
+    return sample_map(part, host::MATCAP, Uvs(uv.xyxy, vec4f(), vec4f())).rgb;
+}
+
+/// `pixel` is of the entry's view, which only a hook's holes need to be other than the camera.
 fn resolve(id: u32, pixel: vec2u) -> Surface {
     let entry = lists[slot_of(id)];
     let record = records[entry.record];
@@ -102,23 +195,29 @@ fn resolve(id: u32, pixel: vec2u) -> Surface {
             return resolve_impostor(entry, record, pixel);
         }
     }
+    var view = CAMERA;
+    @if(CARVING) { view = vertices::view_of(entry); }
     let cluster = load_cluster(entry.cluster);
     let part = load_part(entry.part);
     let at = vertices::vertices_of(entry, record, cluster, triangle_of(id));
-    let model = mat3x3f(
-        model_position(entry, record, at.x), model_position(entry, record, at.y), model_position(entry, record, at.z),
-    );
+    let model = vertices::model_corners(entry, record, at);
     let corners = mat3x3f(placed(record, model[0]), placed(record, model[1]), placed(record, model[2]));
-    let clip = mat3x4f(to_clip(CAMERA, corners[0]), to_clip(CAMERA, corners[1]), to_clip(CAMERA, corners[2]));
-    let weights = vertices::weights_at(clip, pixel, frame.lenses[CAMERA].size);
-
+    var drawn = corners;
+    @if(STROKES) {
+        drawn = mat3x3f(world_corner(entry, record, at, 0u), world_corner(entry, record, at, 1u), world_corner(entry, record, at, 2u));
+    }
+    let clip = mat3x4f(to_clip(view, drawn[0]), to_clip(view, drawn[1]), to_clip(view, drawn[2]));
+    let weights = vertices::weights_at(clip, pixel, frame.lenses[view].size);
     var surface = plain_surface(entry, record, part, corners * weights.at);
+
     let axes = vertices::axes_of(record);
     let handedness = select(1.0, -1.0, vertices::is_mirrored(record));
     let edges = axes * mat2x3f(model[1] - model[0], model[2] - model[0]);
     surface.face = normalize_or(cross(edges[0], edges[1]), surface.to_eye);
-    let turn = cofactors(axes) * handedness;
-    let blended = blend_directions(turn, vertex_normal(at.x), vertex_normal(at.y), vertex_normal(at.z), weights.at);
+    let blended = blend_directions(
+        cofactors(axes) * handedness,
+        shaped(entry, record, at.x)[1], shaped(entry, record, at.y)[1], shaped(entry, record, at.z)[1], weights.at,
+    );
     surface.rounded = normalize_or(blended, surface.face);
     surface.normal = surface.rounded;
 
@@ -126,36 +225,34 @@ fn resolve(id: u32, pixel: vec2u) -> Surface {
     let b = vertex_extras(cluster, at.y);
     let c = vertex_extras(cluster, at.z);
     // Blending differences keeps an even colour exactly even.
-    let painted = a.color.rgb + (b.color.rgb - a.color.rgb) * weights.at.y + (c.color.rgb - a.color.rgb) * weights.at.z;
-    surface.color *= painted;
+    let painted = a.color + (b.color - a.color) * weights.at.y + (c.color - a.color) * weights.at.z;
+    surface.color *= painted.rgb;
+    surface.alpha *= painted.a;
 
-    @if(TEXTURES) {
-        if (part.flags >> host::MAPS_SHIFT) != 0u {
-            let corner_uvs = mat3x4f(vertex_uvs(cluster, at.x), vertex_uvs(cluster, at.y), vertex_uvs(cluster, at.z));
-            let blur = frame.texture_blur;
-            let uvs =
-                Uvs(corner_uvs * weights.at, corner_uvs * weights.across * blur, corner_uvs * weights.down * blur);
-            surface.color *= sample_map(part, host::BASE_COLOR_MAP, uvs).rgb;
-            let finish = sample_map(part, host::METALLIC_ROUGHNESS_MAP, uvs);
-            surface.roughness *= finish.g;
-            surface.metallic *= finish.b;
-            surface.occlusion = mix(1.0, sample_map(part, host::OCCLUSION_MAP, uvs).r, part.occlusion_strength);
-            surface.emissive *= sample_map(part, host::EMISSIVE_MAP, uvs).rgb;
-            if has_map(part, host::NORMAL_MAP) {
-                let given = blend_directions(axes, a.tangent.xyz, b.tangent.xyz, c.tangent.xyz, weights.at);
-                var tangent = vec4f(given, a.tangent.w * handedness);
-                if all(given == vec3f()) {
-                    tangent = derived_tangent(part, corner_uvs, edges, surface.normal);
-                }
-                surface.normal = bump(part, uvs, surface.normal, tangent);
-            }
+    var seen = Patch(entry, record, part, weights, mat3x4f(), edges, vec4f());
+    @if(TEXTURES || HOOKS) {
+        if (part.flags >> host::MAPS_SHIFT) != 0u || has(record.tint_b_flags, host::HAS_HOOK) {
+            seen.uvs = mat3x4f(vertex_uvs(cluster, at.x), vertex_uvs(cluster, at.y), vertex_uvs(cluster, at.z));
+            seen.tangent = vec4f(blend_directions(axes, a.tangent.xyz, b.tangent.xyz, c.tangent.xyz, weights.at), a.tangent.w * handedness);
+            @if(TEXTURES) { surface = textured(surface, seen); }
         }
     }
-
-    if has(part.flags, host::DOUBLE_SIDED) && dot(surface.face, surface.to_eye) < 0.0 {
+    var has_back = has(part.flags, host::DOUBLE_SIDED);
+    @if(CLIPS) { has_back = vertices::is_two_sided(entry, part.flags); }
+    if has_back && dot(surface.face, surface.to_eye) < 0.0 {
         surface.face = -surface.face;
         surface.rounded = -surface.rounded;
         surface.normal = -surface.normal;
+    }
+    @if(HOOKS) {
+        if has(record.tint_b_flags, host::HAS_HOOK) {
+            surface = hooked(surface, seen, model * weights.at);
+        }
+    }
+    @if(FINISHES && TEXTURES) {
+        if has_map(part, host::MATCAP) {
+            surface.color *= matcap_color(surface, part);
+        }
     }
     return surface;
 }

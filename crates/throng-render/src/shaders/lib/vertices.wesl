@@ -4,7 +4,9 @@
 import package::bindings::{frame, geometry};
 import package::host;
 import package::host::{Cluster, Entry, FLUTTERS, HAS_EXTRAS, HAS_UVS, MIRRORED, NO_DIRECTION, Record, SUBPIXELS};
-import package::maths::has;
+import package::hooks::{hooked_vertex, more_of};
+import package::maths::{has, normalize_or};
+import package::strokes::stroke_corner;
 import package::wind::swayed;
 
 fn axes_of(record: Record) -> mat3x3f {
@@ -25,9 +27,11 @@ fn view_of(entry: Entry) -> u32 {
     return entry.info & 7u;
 }
 
-/// Whether a view draws the backs of a part with these flags.
-fn is_two_sided(flags: u32, view: u32) -> bool {
-    return has(flags, select(3u << host::SHADOW_KIND_SHIFT, host::DOUBLE_SIDED, view == host::CAMERA));
+/// Whether an entry's view draws the backs of a part with these flags. A solid that is cut open shows its inside.
+fn is_two_sided(entry: Entry, flags: u32) -> bool {
+    var wanted = select(3u << host::SHADOW_KIND_SHIFT, host::DOUBLE_SIDED, view_of(entry) == host::CAMERA);
+    @if(CLIPS) { wanted |= select(0u, host::SOLID, has(entry.info, host::CLIPPED)); }
+    return has(flags, wanted);
 }
 
 /// The number of quads that hold one word for each of a cluster's triangles.
@@ -39,7 +43,9 @@ fn triangle_quads(cluster: Cluster) -> u32 {
 fn vertices_of(entry: Entry, record: Record, cluster: Cluster, triangle: u32) -> vec3u {
     let data = entry.cluster + cluster.data;
     let indices = geometry[data + (triangle >> 2u)][triangle & 3u];
-    let shifts = select(vec3u(0u, 8u, 16u), vec3u(0u, 16u, 8u), is_mirrored(record));
+    var is_swapped = is_mirrored(record);
+    @if(STROKES) { is_swapped &= !has(entry.info, host::IS_STROKE); }
+    let shifts = select(vec3u(0u, 8u, 16u), vec3u(0u, 16u, 8u), is_swapped);
     return data + 2u * triangle_quads(cluster) + ((vec3u(indices) >> shifts) & vec3u(0xffu));
 }
 
@@ -48,11 +54,28 @@ fn original_number(entry: Entry, cluster: Cluster, triangle: u32) -> u32 {
     return geometry[entry.cluster + cluster.data + triangle_quads(cluster) + (triangle >> 2u)][triangle & 3u];
 }
 
+/// A vertex's position and normal, as its set's hook leaves them.
+fn shaped(entry: Entry, record: Record, vertex: u32) -> mat2x3f {
+    let own = mat2x3f(bitcast<vec3f>(geometry[vertex].xyz), unpack_direction(geometry[vertex].w));
+    @if(HOOKS) {
+        if has(record.tint_b_flags, host::HAS_HOOK) {
+            let cluster = host::load_cluster(entry.cluster);
+            let normal = normalize_or(own[1], vec3f());
+            return hooked_vertex(entry, record, own[0], normal, vertex_uvs(cluster, vertex).xy, vertex_extras(cluster, vertex).color);
+        }
+    }
+    return own;
+}
+
 /// Where a vertex is in its model's space at this moment.
 fn model_position(entry: Entry, record: Record, vertex: u32) -> vec3f {
-    var at = bitcast<vec3f>(geometry[vertex].xyz);
+    var at = shaped(entry, record, vertex)[0];
     @if(WIND) { at = swayed(record, at, has(entry.info, FLUTTERS)); }
     return at;
+}
+
+fn model_corners(entry: Entry, record: Record, at: vec3u) -> mat3x3f {
+    return mat3x3f(model_position(entry, record, at.x), model_position(entry, record, at.y), model_position(entry, record, at.z));
 }
 
 /// The octahedral mapping, as in throng-scene's `packing`. Unfolded directions are not of unit length.
@@ -71,8 +94,10 @@ fn unpack_direction(bits: u32) -> vec3f {
     return select(unfold_direction(unpack2x16snorm(bits)), vec3f(), bits == NO_DIRECTION);
 }
 
-fn vertex_normal(vertex: u32) -> vec3f {
-    return unpack_direction(geometry[vertex].w);
+/// Both sets of texture coordinates, moved to the instance's cell.
+fn in_cell(entry: Entry, record: Record, uvs: vec4f) -> vec4f {
+    @if(MORE) { return fma(uvs, more_of(entry, record).cell.xyxy, more_of(entry, record).cell.zwzw); }
+    @if(!MORE) { return uvs; }
 }
 
 /// Both sets of texture coordinates.
@@ -118,9 +143,23 @@ fn nudged(entry: Entry, clip: vec4f) -> vec4f {
     return vec4f(clip.xy, clip.z * fma(steps, -frame.lenses[view_of(entry)].nudge, 1.0), clip.w);
 }
 
+/// Where a corner of a triangle is in the world.
+fn world_corner(entry: Entry, record: Record, at: vec3u, corner: u32) -> vec3f {
+    @if(STROKES) {
+        if has(entry.info, host::IS_STROKE) {
+            return stroke_corner(entry, record, at, corner);
+        }
+    }
+    return placed(record, model_position(entry, record, at[corner]));
+}
+
 /// The position that is rasterised.
-fn raster_position(entry: Entry, record: Record, vertex: u32) -> vec4f {
-    return nudged(entry, to_clip(view_of(entry), placed(record, model_position(entry, record, vertex))));
+fn raster_position(entry: Entry, record: Record, at: vec3u, corner: u32) -> vec4f {
+    return nudged(entry, to_clip(view_of(entry), world_corner(entry, record, at, corner)));
+}
+
+fn raster_corners(entry: Entry, record: Record, at: vec3u) -> mat3x4f {
+    return mat3x4f(raster_position(entry, record, at, 0u), raster_position(entry, record, at, 1u), raster_position(entry, record, at, 2u));
 }
 
 /// Whole subpixels from the top left corner. Both rasterisers round this way, so they meet without cracks.

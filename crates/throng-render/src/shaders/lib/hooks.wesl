@@ -1,0 +1,55 @@
+// Calls the users' hooks. `gpu/hooks.rs` adds the two `run_` functions, and throng-scene's `hook` says what their
+// matrices hold.
+
+import package::bindings::{frame, records, tables};
+import package::host::{Entry, HAS_MORE, Record, STYLE_QUADS, load_segment, load_style};
+import package::maths::{has, is_moderate};
+
+/// What only some sets have.
+struct More {
+    cell: vec4f,
+    region: vec4f,
+    data: vec4f,
+}
+
+fn more_of(entry: Entry, record: Record) -> More {
+    if !has(record.tint_b_flags, HAS_MORE) {
+        return More(vec4f(1.0, 1.0, 0.0, 0.0), vec4f(1.0, 1.0, 0.0, 0.0), vec4f());
+    }
+    let more = records[entry.record + 1u];
+    return More(more.x, more.y, more.z);
+}
+
+fn hook_reach(record: Record) -> f32 {
+    return load_style(load_segment(record.segment).style).hook_reach;
+}
+
+/// A column of the result that is not all numbers stays as it was.
+fn run_hook(is_vertex: bool, entry: Entry, record: Record, m: mat4x4f, place: mat2x4f) -> mat4x4f {
+    let style = load_segment(record.segment).style;
+    let at = style + STYLE_QUADS;
+    let uniforms = array(
+        bitcast<vec4f>(tables[at]), bitcast<vec4f>(tables[at + 1u]), bitcast<vec4f>(tables[at + 2u]),
+        bitcast<vec4f>(tables[at + 3u]), bitcast<vec4f>(tables[at + 4u]), bitcast<vec4f>(tables[at + 5u]),
+        bitcast<vec4f>(tables[at + 6u]), bitcast<vec4f>(tables[at + 7u]),
+    );
+    let data = more_of(entry, record).data;
+    let position = vec3f(record.x.w, record.y.w, record.z.w) + frame.eye;
+    var out = m;
+    if is_vertex {
+        out = run_vertex_hook(load_style(style).hook, m, place, data, position, record.row, uniforms);
+    } else {
+        out = run_surface_hook(load_style(style).hook, m, place, data, position, record.row, uniforms);
+    }
+    return mat4x4f(
+        select(m[0], out[0], is_moderate(out[0])), select(m[1], out[1], is_moderate(out[1])),
+        select(m[2], out[2], is_moderate(out[2])), select(m[3], out[3], is_moderate(out[3])),
+    );
+}
+
+/// The position and the normal.
+fn hooked_vertex(entry: Entry, record: Record, position: vec3f, normal: vec3f, uv: vec2f, color: vec4f) -> mat2x3f {
+    let out = run_hook(true, entry, record, mat4x4f(vec4f(position, uv.x), vec4f(normal, uv.y), color, vec4f()), mat2x4f());
+    let moved = out[0].xyz - position;
+    return mat2x3f(position + moved * min(1.0, hook_reach(record) / max(length(moved), 1e-30)), out[1].xyz);
+}

@@ -1,0 +1,227 @@
+// Turns a round's blended entries into one list of triangles, from the back to the front. Instances go by their
+// middles, an instance's clusters by theirs, and a cluster's triangles by theirs.
+//
+// `order` has four parts of `stage.order_length`: two of items, which the merge sort reads and writes in turn; for
+// each place in the lists, a bit for each triangle that may cover a pixel; and each workgroup's first triangle.
+
+import package::bindings::{commands, counters, frame, lists, records, stage};
+import package::host;
+import package::host::{CAMERA, Commands, Entry, Record, SORTED, SORT_THREADS, SUBPIXELS, load_cluster, load_part, load_segment};
+import package::maths::{group_number, has};
+import package::vertices;
+import package::visible::triangle_id;
+
+var<storage, read_write> order: array<vec4u>;
+var<storage, read_write> sorted_triangles_out: array<u32>;
+var<storage, read_write> commands_out: Commands;
+
+var<workgroup> group_items: array<vec4u, SORT_THREADS>;
+var<workgroup> group_counts: array<u32, SORT_THREADS>;
+
+/// Less for what is farther.
+fn depth_key(depth: f32) -> u32 {
+    let bits = bitcast<u32>(depth);
+    return select(~bits & 0x7fffffffu, bits, depth < 0.0);
+}
+
+fn corners_of(entry: Entry, record: Record, triangle: u32) -> mat3x4f {
+    return vertices::raster_corners(entry, record, vertices::vertices_of(entry, record, load_cluster(entry.cluster), triangle));
+}
+
+fn is_front(corners: mat3x4f) -> bool {
+    return determinant(mat3x3f(corners[0].xyw, corners[1].xyw - corners[0].xyw, corners[2].xyw - corners[0].xyw)) > 0.0;
+}
+
+/// Most small triangles cover no pixel's centre, and the hardware need never see those.
+fn may_show(corners: mat3x4f, is_two_sided: bool) -> bool {
+    const PIXEL = f32(SUBPIXELS);
+    if min(corners[0].w, min(corners[1].w, corners[2].w)) <= 0.0 {
+        return is_two_sided || is_front(corners);
+    }
+    let size = frame.lenses[CAMERA].size;
+    let a = vertices::snap(corners[0], size);
+    let b = vertices::snap(corners[1], size);
+    let c = vertices::snap(corners[2], size);
+    let area = determinant(mat2x2f(b - a, c - a));
+    let first = max(ceil(min(a, min(b, c)) / PIXEL - 0.5), vec2f());
+    let last = min(floor(max(a, max(b, c)) / PIXEL - 0.5), size - 1.0);
+    if any(first > last) || !(area < 0.0 || (is_two_sided && area > 0.0)) {
+        return false;
+    }
+    // Within this size, the products below are exact.
+    var covers = any(max(a, max(b, c)) - min(a, min(b, c)) > vec2f(3.0 * PIXEL));
+    for (var y = first.y; !covers && y <= last.y; y += 1.0) {
+        for (var x = first.x; x <= last.x; x += 1.0) {
+            let across = vec3f(a.x, b.x, c.x) - (x + 0.5) * PIXEL;
+            let down = vec3f(a.y, b.y, c.y) - (y + 0.5) * PIXEL;
+            covers |= all(cross(across, down) * sign(area) >= vec3f());
+        }
+    }
+    return covers;
+}
+
+@compute @workgroup_size(SORT_THREADS)
+fn sift(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    var number = group_number(id) * SORT_THREADS + thread;
+    var bucket = 0u;
+    for (; bucket < host::SIZES && number >= commands.ranges[bucket].y; bucket++) {
+        number -= commands.ranges[bucket].y;
+    }
+    if bucket == host::SIZES {
+        return;
+    }
+    let slot = commands.ranges[bucket].x + number;
+    let entry = lists[slot];
+    let record = records[entry.record];
+    let cluster = load_cluster(entry.cluster);
+    let part = load_part(entry.part);
+    var shown = vec2u();
+    for (var triangle = 0u; triangle < cluster.triangles; triangle++) {
+        let bit = u32(may_show(corners_of(entry, record, triangle), has(part.flags, host::DOUBLE_SIDED))) << (triangle & 31u);
+        shown |= select(vec2u(bit, 0u), vec2u(0u, bit), triangle >= 32u);
+    }
+    if any(shown != vec2u()) {
+        let depth = dot(vertices::placed(record, part.center), frame.forward);
+        let behind = dot(vertices::axes_of(record) * (cluster.center - part.center), frame.forward);
+        let second = (depth_key(behind) & 0xffff0000u) | (load_segment(record.segment).rank & 0xffffu);
+        order[atomicAdd(&counters[SORTED], 1u)] = vec4u(depth_key(depth), second, record.turn, slot);
+        order[2u * stage.order_length + slot] = vec4u(shown, 0u, 0u);
+    }
+}
+
+/// Places in the lists differ from run to run, so they decide only what nothing else does.
+fn is_before(a: vec4u, b: vec4u) -> bool {
+    if any(a.xyz != b.xyz) {
+        return select(select(a.z < b.z, a.y < b.y, a.y != b.y), a.x < b.x, a.x != b.x);
+    }
+    return select(a.w < b.w, lists[a.w].info < lists[b.w].info, lists[a.w].info != lists[b.w].info);
+}
+
+/// Sorts each workgroup's items in place: an item's place is the number of those that come before it.
+@compute @workgroup_size(SORT_THREADS)
+fn start(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let first = group_number(id) * SORT_THREADS;
+    let count = min(max(atomicLoad(&counters[SORTED]), first) - first, SORT_THREADS);
+    if thread < count {
+        group_items[thread] = order[first + thread];
+    }
+    workgroupBarrier();
+    storageBarrier();
+    if thread < count {
+        let item = group_items[thread];
+        var place = first;
+        for (var other = 0u; other < count; other++) {
+            place += u32(other != thread && is_before(group_items[other], item));
+        }
+        order[place] = item;
+    }
+}
+
+/// Each item seeks its place in the run that its own is merged with.
+@compute @workgroup_size(SORT_THREADS)
+fn merge(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let number = group_number(id) * SORT_THREADS + thread;
+    let count = atomicLoad(&counters[SORTED]);
+    if number >= count {
+        return;
+    }
+    let item = order[stage.run_from + number];
+    let other = min((number ^ stage.run) & ~(stage.run - 1u), count);
+    var low = other;
+    var high = min(other + stage.run, count);
+    while low < high {
+        let middle = (low + high) >> 1u;
+        if is_before(order[stage.run_from + middle], item) {
+            low = middle + 1u;
+        } else {
+            high = middle;
+        }
+    }
+    order[stage.run_to + (number & ~stage.run) + low - other] = item;
+}
+
+/// Every thread calls this. It returns the sum over the threads before.
+fn count_before(thread: u32, count: u32) -> u32 {
+    group_counts[thread] = count;
+    workgroupBarrier();
+    var before = 0u;
+    for (var other = 0u; other < thread; other++) {
+        before += group_counts[other];
+    }
+    return before;
+}
+
+/// A sorted item's bits, their number, and its place in the lists.
+fn triangles_at(number: u32) -> vec4u {
+    if number >= atomicLoad(&counters[SORTED]) {
+        return vec4u();
+    }
+    let slot = order[stage.run_from + number].w;
+    let shown = order[2u * stage.order_length + slot].xy;
+    return vec4u(shown, countOneBits(shown.x) + countOneBits(shown.y), slot);
+}
+
+@compute @workgroup_size(SORT_THREADS)
+fn tally(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let first = group_number(id) * SORT_THREADS;
+    group_counts[thread] = triangles_at(first + thread).z;
+    workgroupBarrier();
+    if thread == 0u && first < atomicLoad(&counters[SORTED]) {
+        var total = 0u;
+        for (var other = 0u; other < SORT_THREADS; other++) {
+            total += group_counts[other];
+        }
+        order[3u * stage.order_length + group_number(id)].x = total;
+    }
+}
+
+/// One workgroup turns the tallies into starts, and writes the draw.
+@compute @workgroup_size(SORT_THREADS)
+fn add_up(@builtin(local_invocation_index) thread: u32) {
+    let groups = (atomicLoad(&counters[SORTED]) + SORT_THREADS - 1u) / SORT_THREADS;
+    let own = 3u * stage.order_length + groups * vec2u(thread, thread + 1u) / SORT_THREADS;
+    var count = 0u;
+    for (var at = own.x; at < own.y; at++) {
+        count += order[at].x;
+    }
+    var total = count_before(thread, count);
+    for (var at = own.x; at < own.y; at++) {
+        order[at].y = total;
+        total += order[at].x;
+    }
+    if thread == SORT_THREADS - 1u {
+        commands_out.draws[SORTED] = vec4u(3u * total, 1u, 0u, 0u);
+    }
+}
+
+@compute @workgroup_size(SORT_THREADS)
+fn emit(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let own = triangles_at(group_number(id) * SORT_THREADS + thread);
+    let before = count_before(thread, own.z);
+    if own.z == 0u {
+        return;
+    }
+    let entry = lists[own.w];
+    let record = records[entry.record];
+    let is_solid = has(load_part(entry.part).flags, host::SOLID);
+    let first = order[3u * stage.order_length + group_number(id)].y + before;
+    // An insertion sort, of keys that end in the triangle's number. A solid's backs come before its fronts.
+    var left = own.xy;
+    for (var count = 0u; count < own.z; count++) {
+        let triangle = select(32u + firstTrailingBit(left.y), firstTrailingBit(left.x), left.x != 0u);
+        left &= left - select(vec2u(0u, 1u), vec2u(1u, 0u), left.x != 0u);
+        let at = vertices::vertices_of(entry, record, load_cluster(entry.cluster), triangle);
+        let middle = vertices::model_corners(entry, record, at) * vec3f(1.0 / 3.0) - load_cluster(entry.cluster).center;
+        let depth = depth_key(dot(vertices::axes_of(record) * middle, frame.forward));
+        let side = u32(is_solid && is_front(vertices::raster_corners(entry, record, at)));
+        let key = (side << 31u) | ((depth >> 7u) << host::CLUSTER_LOG2) | triangle;
+        var place = first + count;
+        for (; place > first && sorted_triangles_out[place - 1u] > key; place--) {
+            sorted_triangles_out[place] = sorted_triangles_out[place - 1u];
+        }
+        sorted_triangles_out[place] = key;
+    }
+    for (var place = first; place < first + own.z; place++) {
+        sorted_triangles_out[place] = triangle_id(own.w, sorted_triangles_out[place] & 63u);
+    }
+}
