@@ -131,3 +131,18 @@ fn the_demo_shows_sky_water_and_trees() {
     assert!(share(|[r, g, b, _]| g > r && g > b) > 20, "pines");
     assert!(share(|[r, _, b, _]| r > b + 80) > 4, "birches");
 }
+
+#[test]
+fn a_sky_shows_unless_there_is_a_background_and_edges_are_drawn() {
+    let folder = Folder::new(&[]);
+    image::Rgb32FImage::from_pixel(8, 4, image::Rgb([0.0, 1.0, 0.0]))
+        .save(folder.0.path().join("sky.hdr"))
+        .unwrap();
+    let line = "render in.gltf --size 48x32 --samples 1 --tonemap none --sky sky.hdr";
+    assert_eq!(folder.picture(line)[0], [0, 255, 0, 255]);
+    let inked = folder.picture(&format!("{line} --background white --edges 1"));
+    assert!(inked[0] == [255; 4] && inked.contains(&[0, 0, 0, 255]));
+    let ran = folder.run("render in.gltf -o out.png --sky in.gltf");
+    assert!(ran.status == 1 && ran.err.contains("neither"), "{}", ran.err);
+    assert_eq!(folder.run("render in.gltf -o out.png --lighting disco").status, 2);
+}

@@ -47,5 +47,7 @@ pub mod prelude {
 #[doc = include_str!("../../../docs/library.md")]
 #[doc = include_str!("../../../docs/feeds.md")]
 #[doc = include_str!("../../../docs/forests.md")]
+#[doc = include_str!("../../../docs/light.md")]
+#[doc = include_str!("../../../docs/looks.md")]
 #[doc = include_str!("../../../docs/embedding.md")]
 struct Manual;

@@ -127,3 +127,41 @@ fn levels_of_real_models_look_like_the_finest() {
         assert!(likeness.flip < most_flip && is_even, "{file}: {likeness:?}");
     }
 }
+
+/// Each arrow must end at its green mark.
+#[test]
+fn texture_transforms_point_at_their_pass_marks() {
+    let mut scene = throng::load(&models_in(&folder().join("gltf/TextureTransformTest"))[0]).unwrap().scene;
+    let lens = Projection::Orthographic { height: 2.4, near: 0.0, far: 10.0 };
+    let camera = Camera::looking_at([0.0, 0.0, 5.0], [0.0; 3]).with_projection(lens);
+    scene.environment.background = Vec4::ONE;
+    on_each_tier(|rig| {
+        let picture = rig.export(&scene, &camera, [360, 240]);
+        for left in [10, 125, 235] {
+            let square = || (125..240).flat_map(move |y| (left..left + 110).map(move |x| [x, y]));
+            let found = |is_wanted: fn([u8; 4]) -> bool| -> Vec<Vec2> {
+                square()
+                    .filter(|&[x, y]| is_wanted(pixel(&picture, x, y)))
+                    .map(|[x, y]| Vec2::new(x as f32, y as f32))
+                    .collect()
+            };
+            let (arrow, mark) =
+                (found(|[r, g, b, _]| r.max(g).max(b) < 40), found(|[r, g, b, _]| g > 120 && r.max(b) < 40));
+            let gap = arrow.iter().flat_map(|a| mark.iter().map(|b| a.distance(*b))).fold(f32::MAX, f32::min);
+            assert!(gap < 9.0, "{gap} pixels in the square at {left}");
+        }
+    });
+}
+
+#[test]
+fn a_real_panorama_lights_from_above() {
+    let mut scene = Scene::new();
+    let ball = scene.add_model(Mesh::sphere(32));
+    scene.place(ball, Instance::default()).unwrap();
+    (scene.environment.sun, scene.environment.sky) =
+        (None, Some(throng::load_panorama(folder().join("hdr/sky.hdr")).unwrap().into()));
+    let picture = with_rig(tiers()[2], |rig| {
+        rig.export(&scene, &Camera::looking_at([0.0, 0.0, 1.5], [0.0; 3]), [64; 2])
+    });
+    assert!(linear(pixel(&picture, 32, 8)).y > 1.5 * linear(pixel(&picture, 32, 56)).y);
+}

@@ -5,7 +5,7 @@ use std::fs;
 use glam::{DVec3, Quat, Vec3};
 use serde_json::{Value, json};
 use throng_io::{Document, Picture};
-use throng_scene::{Instance, Projection};
+use throng_scene::{Instance, Light, LightShape, Projection};
 
 /// Starts as one node that shows one triangle.
 #[derive(Clone)]
@@ -345,4 +345,65 @@ fn meshopt_views_are_unpacked_and_wrong_ones_are_errors() {
     ] {
         assert!(packed(change).load().unwrap_err().contains("buffer view 1 cannot be unpacked"));
     }
+}
+
+#[test]
+fn every_light_is_read_in_its_place() {
+    let mut file = Builder::new();
+    let lights = json!([
+        {"type": "point", "range": 7, "intensity": 3}, {"type": "spot", "spot": {"outerConeAngle": 1.571}},
+        {"type": "directional", "intensity": 2}, {"type": "directional"},
+    ]);
+    file.json["extensions"] = json!({"KHR_lights_punctual": {"lights": lights}});
+    for light in 0..4 {
+        let extensions = json!({"KHR_lights_punctual": {"light": light}});
+        let node = file.push("nodes", json!({"extensions": extensions, "translation": [light, 0, 0], "rotation": [-1, 0, 0, 1], "scale": [9, 9, 9]}));
+        file.json["scenes"][0]["nodes"].as_array_mut().unwrap().push(node.into());
+    }
+    let environment = file.load().unwrap().scene.environment;
+    let [point, spot, distant] = environment.lights[..] else { panic!() };
+    assert_eq!(
+        point,
+        Light { rotation: point.rotation, ..Light::point([0.0; 3], 3.0).range(7.0).shadowed() }
+    );
+    assert_eq!(
+        (spot.position, spot.shape),
+        (DVec3::X, LightShape::Spot { inner: 0.0, outer: std::f32::consts::FRAC_PI_2 })
+    );
+    assert!((spot.rotation * Vec3::NEG_Z).abs_diff_eq(Vec3::NEG_Y, 1e-6));
+    assert_eq!((environment.sun.unwrap().intensity, distant.shape), (2.0, LightShape::Distant));
+    file.json["scenes"][0]["nodes"] = json!([0, 1]);
+    assert_eq!(file.load().unwrap().scene.environment.sun, None);
+    file.json["extensions"]["KHR_lights_punctual"]["lights"][0]["range"] = json!(-1);
+    assert!(file.load().unwrap_err().contains("light 0: a light's range"));
+}
+
+#[test]
+fn points_and_lines_are_read() {
+    let mut file = Builder::new();
+    for (mode, lines) in
+        [(0, &[[0, 0], [1, 1], [2, 2]][..]), (2, &[[0, 1], [1, 2], [2, 0]]), (3, &[[0, 1], [1, 2]])]
+    {
+        file.json["meshes"][0]["primitives"][0]["mode"] = json!(mode);
+        let scene = file.load().unwrap().scene;
+        assert_eq!(scene.models().next().unwrap().1.parts()[0].mesh.data().lines, lines);
+        assert_eq!((scene.triangle_count(), scene.bounds().max), (0, DVec3::new(1.0, 1.0, 0.0)));
+    }
+    file.json["meshes"][0]["primitives"][0]["mode"] = json!(1);
+    assert!(file.load().unwrap_err().contains("3 ends do not make whole lines"));
+}
+
+#[test]
+fn an_instances_alpha_counts_only_in_a_material_that_blends() {
+    let mut file = Builder::new();
+    let colors = file.floats("VEC4", &[[1.0, 0.0, 0.0, 0.25]]);
+    file.instancing(json!({"_COLOR_0": colors}));
+    assert_eq!(file.rows()[0].alpha(), 1.0);
+    file.json["meshes"][0]["primitives"][0]["material"] = json!(0);
+    file.json["materials"] =
+        json!([{"alphaMode": "BLEND", "extensions": {"KHR_materials_clearcoat": {"clearcoatFactor": 0.5}}}]);
+    assert_eq!(file.rows()[0].alpha(), 0.25);
+    let document = file.load().unwrap();
+    let material = &document.scene.models().next().unwrap().1.parts()[0].material;
+    assert!(material.alpha_mode.blends() && material.clear_coat == 0.5 && document.warnings.is_empty());
 }

@@ -3,3 +3,4 @@
 mod gltf;
 mod levels;
 mod obj;
+mod panorama;

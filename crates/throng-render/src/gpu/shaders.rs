@@ -119,7 +119,7 @@ static MODULES: LazyLock<VirtualResolver<'static>> = LazyLock::new(|| {
         "": sort, blend, screen, ink, blur_sky, keep_shadows;
         "lib/": bindings, buckets, clipping, cutouts, dither, impostors, levels, lighting, maths, rows, shadows, sight;
         "lib/": surface, textures, vertices, visible, wind;
-        "lib/": air, clips, guide, hooks, lights, reflection, sky, strokes;
+        "lib/": air, clips, cover, guide, hooks, lights, reflection, sky, strokes;
     } {
         modules.add_module(path_of(name), source.into());
     }

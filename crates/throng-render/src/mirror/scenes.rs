@@ -130,10 +130,10 @@ impl StoredScene {
                 let kinds = feeds.kinds(id, set);
                 stored.update(set, (feeds.get(id), kinds), store, pending)?;
                 let has_regions = kinds.has(ColumnKind::Region);
-                // A lone instance may well have the whole page.
-                let is_amiss =
-                    has_regions != stored.model.has_lightmap && stored.instances > usize::from(!has_regions);
-                if is_amiss && self.reported.insert(id) {
+                if has_regions != stored.model.has_lightmap
+                    && stored.instances > 0
+                    && self.reported.insert(id)
+                {
                     let fault = if has_regions {
                         "lightmap regions but no lightmap"
                     } else {

@@ -11,12 +11,15 @@ use crate::{
     target::Canvas,
 };
 
+/// Works on the stage that the sort has left.
 pub fn blend(script: &mut Script, job: Job, canvas: &Canvas, is_first: bool) {
     let hidden_by_host = canvas.hiding_depth.as_ref().map_or(Flags::empty(), |depths| {
         script.bind_texture("host_depths", depths);
         Flags::OVER | Flags::DEPTH | Flags::MULTISAMPLED.when(depths.texture().sample_count() > 1)
     });
     let shape = hidden_by_host | job.flags & (Flags::SURFACING | Flags::VEILING | Flags::RASTERISERS);
+    let lit = shape | job.flags & Flags::LIGHTING;
+    script.dispatch("dots", Program::compute("blend", "dots", lit), job.prepared());
     let whole = Viewport::of(&job.frame.lenses[CAMERA as usize]);
     let mut draw = |entry, flags, views: &[wgpu::TextureView], blend, viewport| {
         let drawing = Some(Drawing { blend, ..Drawing::onto(views) });
@@ -30,7 +33,7 @@ pub fn blend(script: &mut Script, job: Job, canvas: &Canvas, is_first: bool) {
         script.render("blend", RenderPass { colors: colors.collect(), depth: None, calls: vec![call] });
     };
     let over = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-    draw("color", shape | job.flags & Flags::LIGHTING, &job.surfaces.layers, over, whole);
+    draw("color", lit | Flags::SORTING, &job.surfaces.layers, over, whole);
     if let Some(guide) =
         job.surfaces.optional("guide").filter(|_| job.flags.intersects(Flags::EDGES | Flags::OUTLINE))
     {

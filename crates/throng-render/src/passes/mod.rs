@@ -66,6 +66,11 @@ impl Job<'_> {
         Work::Indirect(self.lists.commands.clone(), offset as u64)
     }
 
+    /// The dispatch that the GPU has prepared.
+    fn prepared(&self) -> Work {
+        Work::Indirect(self.lists.commands.clone(), offset_of!(Commands, dispatch) as u64)
+    }
+
     fn dispatch_if(&self, script: &mut Script, label: &'static str, program: Program, work: Option<Work>) {
         match work {
             Some(work) => script.dispatch(label, program, work),

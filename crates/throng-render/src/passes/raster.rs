@@ -1,15 +1,9 @@
 //! The compute rasteriser, which draws the camera's view and the shadow maps in one dispatch.
 
-use std::mem::offset_of;
-
 use super::Job;
 use crate::{
-    gpu::{
-        pipelines::Program,
-        script::{Script, Work},
-        shaders::Flags,
-    },
-    layout::{Commands, Stage},
+    gpu::{pipelines::Program, script::Script, shaders::Flags},
+    layout::Stage,
 };
 
 pub fn clear(script: &mut Script, job: Job) {
@@ -25,7 +19,7 @@ pub fn raster(script: &mut Script, job: Job, stage: &Stage) {
         Stage { ties: 1, .. } => ("ties", job.flags & Flags::RASTERISERS | Flags::TIES),
         _ => ("compute raster", job.flags & Flags::SHADOWS),
     };
-    let work = Work::Indirect(job.lists.commands.clone(), offset_of!(Commands, dispatch) as u64);
+
     let flags = flags | job.flags & Flags::SHAPING | job.flags.for_holes();
-    script.dispatch(label, Program::compute("raster", "main", flags), work);
+    script.dispatch(label, Program::compute("raster", "main", flags), job.prepared());
 }

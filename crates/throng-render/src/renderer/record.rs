@@ -1,6 +1,7 @@
 //! The CPU's side of one frame.
 
 use bytemuck::{bytes_of, cast_slice};
+use rayon::prelude::*;
 
 use super::Renderer;
 use crate::{
@@ -90,11 +91,13 @@ impl Renderer {
 
         // Find the rows that they may see.
         let mut planner = Planner::new(rasterisers, settings.scratch_bytes);
-        let face_frames = faces.chunks(CASCADES as usize).map(|faces| {
+        let walk = |faces: &[_]| {
             let frame = frame.with_faces(faces);
-            (frame, planner.opaque(&runs::find(stored, eye, &frame, shadow_views(faces.len())).opaque))
-        });
-        let face_frames: Vec<_> = face_frames.collect();
+            (frame, runs::find(stored, eye, &frame, shadow_views(faces.len())))
+        };
+        let walks: Vec<_> = faces.par_chunks(CASCADES as usize).map(walk).collect();
+        let face_frames: Vec<_> =
+            walks.iter().map(|(frame, runs)| (*frame, planner.opaque(&runs.opaque))).collect();
         let cascades = if draws_shadows { CASCADES as usize } else { 0 };
         let plan = planner.finish(runs::find(stored, eye, &frame, 1 | shadow_views(cascades)), flags);
         flags |= shot.flags(&plan) | Flags::PRECOMPILED.when(settings.precompile);

@@ -1,20 +1,27 @@
 // Draws the sorted triangles. Each of red, green and blue has a target of its own, with what the layers add and
 // the share that they hide, so that one blend state serves every mode and modes are sorted together.
+//
+// The hardware shades four pixels for a triangle that covers one. So `dots` lights those beforehand, for as many as
+// `order` has room for now that the sort is done with it, and the hardware only blends them.
 
 import package::air::clearness_at;
-import package::bindings::{frame, lists, records};
+import package::bindings::{commands, frame, lists, records, stage};
+import package::cover::{corners_of, cover_of};
 import package::dither;
 import package::guide::guide_texel;
 import package::host;
-import package::host::{CAMERA, load_cluster, load_part};
+import package::host::{CAMERA, NONE, SORTED, SORT_THREADS, load_cluster, load_part};
 import package::identify::{facing_of, identity_of};
 import package::lighting::light;
-import package::maths::has;
+import package::maths::{group_number, has};
 import package::surface::{Surface, resolve};
 import package::vertices;
 import package::visible::{depth_at, slot_of, triangle_of};
 
 var<storage> sorted_triangles: array<u32>;
+/// For each of the first triangles, what it does to red, green and blue; then its pixel, or `NONE` if it is no dot.
+var<storage> order: array<vec4u>;
+var<storage, read_write> order_out: array<vec4u>;
 @if(!MULTISAMPLED) var host_depths: texture_depth_2d;
 @if(MULTISAMPLED) var host_depths: texture_depth_multisampled_2d;
 
@@ -25,57 +32,60 @@ const LEAST_SOLID: f32 = 0.05;
 
 struct Corner {
     @builtin(position) position: vec4f,
-    @location(0) @interpolate(flat) id: u32,
+    /// A dot's three words and 0, or a triangle's id last.
+    @location(0) @interpolate(flat) words: vec4u,
 }
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Corner {
+    let size = frame.lenses[CAMERA].size;
+    @if(SORTING) {
+        if index / 3u < 3u * stage.order_length && order[index / 3u].w != NONE {
+            let own = order[index / 3u];
+            let offset = select(vec2f(0.25), vec2f(1.0), vec2u(index % 3u) == vec2u(1u, 2u)) * f32(any(own.xyz != vec3u()));
+            let at = vec2f(vec2u(own.w & 0xffffu, own.w >> 16u)) + offset;
+            return Corner(vec4f(at / size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.5, 1.0), vec4u(own.xyz, 0u));
+        }
+    }
     let id = sorted_triangles[index / 3u];
     let entry = lists[slot_of(id)];
     let record = records[entry.record];
     let at = vertices::vertices_of(entry, record, load_cluster(entry.cluster), triangle_of(id));
-    return Corner(vertices::snapped(vertices::raster_position(entry, record, at, index % 3u), frame.lenses[CAMERA].size), id);
+    return Corner(vertices::snapped(vertices::raster_position(entry, record, at, index % 3u), size), vec4u(0u, 0u, 0u, id));
 }
 
-/// The surface at a fragment, which is dropped if it is hidden or has no more than some alpha.
-fn shown(corner: Corner, pixel: vec2u, least_alpha: f32) -> Surface {
+/// The surface at a pixel, with no alpha if it is hidden.
+fn shown(id: u32, pixel: vec2u, depth: f32) -> Surface {
     var nearest = depth_at(pixel);
     @if(OVER && DEPTH) {
         let own = textureLoad(host_depths, pixel, 0);
         nearest = max(nearest, select(own, 1.0 - own, frame.flips_depth != 0u));
     }
-    var is_hidden = corner.position.z < nearest * NEARLY;
+    if depth < nearest * NEARLY || depth > 1.0 {
+        return Surface();
+    }
     @if(LEVELS || DISSOLVE) {
-        let entry = lists[slot_of(corner.id)];
-        is_hidden = is_hidden || (has(entry.info, host::DITHERED)
-            && dither::is_dithered_away(dither::veil_of(entry, records[entry.record]), pixel, corner.position.z));
+        let entry = lists[slot_of(id)];
+        if has(entry.info, host::DITHERED) && dither::is_dithered_away(dither::veil_of(entry, records[entry.record]), pixel, depth) {
+            return Surface();
+        }
     }
-    var surface = Surface();
-    if !is_hidden {
-        surface = resolve(corner.id, pixel);
-    }
-    if !(surface.alpha > least_alpha) {
-        discard;
-    }
-    return surface;
+    return resolve(id, pixel);
 }
 
-struct Layers {
-    @location(0) red: vec4f,
-    @location(1) green: vec4f,
-    @location(2) blue: vec4f,
-}
-
-@fragment
-fn color(corner: Corner) -> Layers {
-    let surface = shown(corner, vec2u(corner.position.xy), 0.0);
+/// For red, green and blue: what a triangle adds to a pixel and the share that it hides, in half precision.
+fn layer_of(id: u32, pixel: vec2u, depth: f32) -> vec3u {
+    let surface = shown(id, pixel, depth);
+    if !(surface.alpha > 0.0) {
+        return vec3u();
+    }
     let alpha = saturate(surface.alpha) * clearness_at(surface.position);
     let lit = light(surface);
     var added = lit.total * alpha;
     var hidden = vec3f(alpha);
-    switch (load_part(lists[slot_of(corner.id)].part).flags >> host::BLEND_SHIFT) & 7u {
+    switch (load_part(lists[slot_of(id)].part).flags >> host::BLEND_SHIFT) & 7u {
         case host::BLEND_ADD: {
-            added = (lit.total - lit.air) * alpha;
+            added = max(lit.total - lit.air, vec3f()) * alpha;
             hidden = vec3f();
         }
         case host::BLEND_MULTIPLY: {
@@ -88,17 +98,59 @@ fn color(corner: Corner) -> Layers {
         }
         default: {}
     }
-    return Layers(vec2f(added.r, hidden.r).xyyy, vec2f(added.g, hidden.g).xyyy, vec2f(added.b, hidden.b).xyyy);
+    return vec3u(pack2x16float(vec2f(added.r, hidden.r)), pack2x16float(vec2f(added.g, hidden.g)), pack2x16float(vec2f(added.b, hidden.b)));
+}
+
+@compute @workgroup_size(SORT_THREADS)
+fn dots(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let number = group_number(group) * SORT_THREADS + thread;
+    if number < min(commands.draws[SORTED].x / 3u, 3u * stage.order_length) {
+        let id = sorted_triangles[number];
+        let entry = lists[slot_of(id)];
+        let cover = cover_of(corners_of(entry, records[entry.record], triangle_of(id)), true);
+        var own = vec4u(NONE);
+        if cover.count == 1u {
+            own = vec4u(layer_of(id, cover.pixel, cover.depth), cover.pixel.x | (cover.pixel.y << 16u));
+        }
+        order_out[number] = own;
+    }
+}
+
+struct Layers {
+    @location(0) red: vec4f,
+    @location(1) green: vec4f,
+    @location(2) blue: vec4f,
+}
+
+@fragment
+fn color(corner: Corner) -> Layers {
+    var layer = corner.words.xyz;
+    if corner.words.w != 0u {
+        layer = layer_of(corner.words.w, vec2u(corner.position.xy), corner.position.z);
+    }
+    if all(layer == vec3u()) {
+        discard;
+    }
+    return Layers(unpack2x16float(layer.r).xyyy, unpack2x16float(layer.g).xyyy, unpack2x16float(layer.b).xyyy);
+}
+
+/// Drops a fragment that is hidden or nearly clear.
+fn solid(corner: Corner, pixel: vec2u) -> Surface {
+    let surface = shown(corner.words.w, pixel, corner.position.z);
+    if !(surface.alpha > LEAST_SOLID) {
+        discard;
+    }
+    return surface;
 }
 
 /// Puts instances that have edges or an outline into the guide.
 @fragment
 fn mark(corner: Corner) -> @location(0) vec4u {
-    let record = records[lists[slot_of(corner.id)].record];
+    let record = records[lists[slot_of(corner.words.w)].record];
     if !has(record.tint_b_flags, host::HAS_EDGES | select(0u, host::HIGHLIGHTED, frame.outline_width > 0u)) {
         discard;
     }
-    return guide_texel(shown(corner, vec2u(corner.position.xy), LEAST_SOLID), record, true);
+    return guide_texel(solid(corner, vec2u(corner.position.xy)), record, true);
 }
 
 struct Identified {
@@ -108,6 +160,6 @@ struct Identified {
 
 @fragment
 fn identify(corner: Corner) -> Identified {
-    let surface = shown(corner, vec2u(corner.position.xy) + frame.probe_corner, LEAST_SOLID);
-    return Identified(identity_of(corner.id, surface), facing_of(surface));
+    let surface = solid(corner, vec2u(corner.position.xy) + frame.probe_corner);
+    return Identified(identity_of(corner.words.w, surface), facing_of(surface));
 }

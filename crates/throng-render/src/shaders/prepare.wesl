@@ -3,7 +3,8 @@
 import package::bindings::{counters, stage};
 import package::buckets::{list_capacity, list_start};
 import package::host;
-import package::host::{COMPUTE_BUCKETS, COUNTERS, Commands, DRAW_TRIANGLES, GROUPS_ACROSS, RASTER_THREADS};
+import package::host::{COMPUTE_BUCKETS, COUNTERS, Commands, DRAW_TRIANGLES, RASTER_THREADS};
+import package::maths::folded;
 
 var<storage, read_write> commands_out: Commands;
 
@@ -49,8 +50,6 @@ fn main(@builtin(local_invocation_index) bucket: u32) {
     let copies = (slots + DRAW_TRIANGLES - 1u) / DRAW_TRIANGLES;
     commands_out.draws[bucket] = vec4u(3u * min(slots, DRAW_TRIANGLES), copies, bucket * 3u * DRAW_TRIANGLES, 0u);
     if bucket == 0u {
-        let groups = first_group + groups_of[0];
-        commands_out.dispatch =
-            vec4u(min(groups, GROUPS_ACROSS), (groups + GROUPS_ACROSS - 1u) / GROUPS_ACROSS, 1u, 0u);
+        commands_out.dispatch = folded(first_group + groups_of[0]);
     }
 }

@@ -5,9 +5,10 @@
 // each place in the lists, a bit for each triangle that may cover a pixel; and each workgroup's first triangle.
 
 import package::bindings::{commands, counters, frame, lists, records, stage};
+import package::cover::{corners_of, cover_of, is_front};
 import package::host;
-import package::host::{CAMERA, Commands, Entry, Record, SORTED, SORT_THREADS, SUBPIXELS, load_cluster, load_part, load_segment};
-import package::maths::{group_number, has};
+import package::host::{Commands, SORTED, SORT_THREADS, load_cluster, load_part, load_segment};
+import package::maths::{folded, group_number, has};
 import package::vertices;
 import package::visible::triangle_id;
 
@@ -22,42 +23,6 @@ var<workgroup> group_counts: array<u32, SORT_THREADS>;
 fn depth_key(depth: f32) -> u32 {
     let bits = bitcast<u32>(depth);
     return select(~bits & 0x7fffffffu, bits, depth < 0.0);
-}
-
-fn corners_of(entry: Entry, record: Record, triangle: u32) -> mat3x4f {
-    return vertices::raster_corners(entry, record, vertices::vertices_of(entry, record, load_cluster(entry.cluster), triangle));
-}
-
-fn is_front(corners: mat3x4f) -> bool {
-    return determinant(mat3x3f(corners[0].xyw, corners[1].xyw - corners[0].xyw, corners[2].xyw - corners[0].xyw)) > 0.0;
-}
-
-/// Most small triangles cover no pixel's centre, and the hardware need never see those.
-fn may_show(corners: mat3x4f, is_two_sided: bool) -> bool {
-    const PIXEL = f32(SUBPIXELS);
-    if min(corners[0].w, min(corners[1].w, corners[2].w)) <= 0.0 {
-        return is_two_sided || is_front(corners);
-    }
-    let size = frame.lenses[CAMERA].size;
-    let a = vertices::snap(corners[0], size);
-    let b = vertices::snap(corners[1], size);
-    let c = vertices::snap(corners[2], size);
-    let area = determinant(mat2x2f(b - a, c - a));
-    let first = max(ceil(min(a, min(b, c)) / PIXEL - 0.5), vec2f());
-    let last = min(floor(max(a, max(b, c)) / PIXEL - 0.5), size - 1.0);
-    if any(first > last) || !(area < 0.0 || (is_two_sided && area > 0.0)) {
-        return false;
-    }
-    // Within this size, the products below are exact.
-    var covers = any(max(a, max(b, c)) - min(a, min(b, c)) > vec2f(3.0 * PIXEL));
-    for (var y = first.y; !covers && y <= last.y; y += 1.0) {
-        for (var x = first.x; x <= last.x; x += 1.0) {
-            let across = vec3f(a.x, b.x, c.x) - (x + 0.5) * PIXEL;
-            let down = vec3f(a.y, b.y, c.y) - (y + 0.5) * PIXEL;
-            covers |= all(cross(across, down) * sign(area) >= vec3f());
-        }
-    }
-    return covers;
 }
 
 @compute @workgroup_size(SORT_THREADS)
@@ -77,7 +42,7 @@ fn sift(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     let part = load_part(entry.part);
     var shown = vec2u();
     for (var triangle = 0u; triangle < cluster.triangles; triangle++) {
-        let bit = u32(may_show(corners_of(entry, record, triangle), has(part.flags, host::DOUBLE_SIDED))) << (triangle & 31u);
+        let bit = u32(cover_of(corners_of(entry, record, triangle), has(part.flags, host::DOUBLE_SIDED)).count > 0u) << (triangle & 31u);
         shown |= select(vec2u(bit, 0u), vec2u(0u, bit), triangle >= 32u);
     }
     if any(shown != vec2u()) {
@@ -175,7 +140,7 @@ fn tally(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thre
     }
 }
 
-/// One workgroup turns the tallies into starts, and writes the draw.
+/// One workgroup turns the tallies into starts, and writes the commands of `blend.wesl`.
 @compute @workgroup_size(SORT_THREADS)
 fn add_up(@builtin(local_invocation_index) thread: u32) {
     let groups = (atomicLoad(&counters[SORTED]) + SORT_THREADS - 1u) / SORT_THREADS;
@@ -191,6 +156,7 @@ fn add_up(@builtin(local_invocation_index) thread: u32) {
     }
     if thread == SORT_THREADS - 1u {
         commands_out.draws[SORTED] = vec4u(3u * total, 1u, 0u, 0u);
+        commands_out.dispatch = folded((min(total, 3u * stage.order_length) + SORT_THREADS - 1u) / SORT_THREADS);
     }
 }
 

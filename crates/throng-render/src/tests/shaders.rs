@@ -66,6 +66,7 @@ fn variants() -> Vec<Program> {
         ("screen", &["occlude", "finish"], screen),
         ("sort", &["sift", "emit"], Flags::PLACING),
         ("sort", &["start", "merge", "tally", "add_up"], Flags::empty()),
+        ("blend", &["dots"], layer | Flags::LIGHTING),
         ("ink", &["main"], Flags::empty()),
         ("present", &["accumulate", "store"], developing),
     ];
@@ -73,7 +74,7 @@ fn variants() -> Vec<Program> {
         ("draw", &["camera", "shadow", "ties"], both | holes | Flags::EXPORT | (shaping - Flags::IMPOSTORS)),
         ("draw", &["camera", "shadow", "ties"], both | Flags::EXPORT | shaping),
         ("draw", &[DEPTH_ONLY], Flags::PLACING),
-        ("blend", &["color"], layer | Flags::LIGHTING),
+        ("blend", &["color"], Flags::SORTING | layer | Flags::LIGHTING),
         ("blend", &["mark", "identify"], layer),
         ("present", &["blit"], developing | both | Flags::DEPTH | Flags::OVER),
         ("present", &["hide", "add"], ink),

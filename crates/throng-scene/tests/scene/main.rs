@@ -1,6 +1,7 @@
 //! The scene model through its public interface.
 
 mod fields;
+mod hooks;
 mod models;
 mod placing;
 

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use throng::{
-    Feed, InstanceId, Picture, Region, RenderError, SetId, Strided,
+    Feed, FeedKind, InstanceId, ModelId, Picture, Region, RenderError, SetId, Strided,
     prelude::*,
     wgpu::{self, util::DeviceExt},
 };
@@ -21,6 +21,38 @@ pub fn fed(rig: &Rig, rows: &[Instance], capacity: usize) -> Feed {
         count: Some(capacity as u64 * Feed::INSTANCE_BYTES),
         ..Feed::of_instances(&storage(rig, &words), capacity as u32)
     }
+}
+
+/// The same rows as a list, as a field, or as the columns of a GPU feed.
+pub fn place_by(kind: FeedKind, rig: &mut Rig, scene: &mut Scene, model: ModelId, rows: Instances) -> SetId {
+    if kind == FeedKind::List {
+        return scene.place(model, rows).unwrap();
+    } else if kind == FeedKind::Field {
+        let set = scene.add_field(model).unwrap();
+        rows.iter().for_each(|row| _ = scene.insert(set, row).unwrap());
+        return set;
+    }
+    let words: Vec<f32> = rows.columns().flat_map(|(_, column)| column.values.clone()).collect();
+    let (mut feed, mut offset) = (Feed::new(&storage(rig, &words), rows.len() as u32), 0);
+    for (kind, column) in rows.columns() {
+        let slot = match (kind.name(), kind.width()) {
+            ("position", _) => &mut feed.positions,
+            ("rotation", _) => &mut feed.rotations,
+            ("scale", 1) => &mut feed.sizes,
+            ("scale", _) => &mut feed.scales,
+            ("tint", _) => &mut feed.tints,
+            ("opacity", _) => &mut feed.opacities,
+            ("texture cell", _) => &mut feed.cells,
+            ("lightmap region", _) => &mut feed.regions,
+            ("shader data", _) => &mut feed.data,
+            other => panic!("{other:?}"),
+        };
+        *slot = Some(Strided { offset, stride: 4 * kind.width() as u64 });
+        offset += 4 * column.values.len() as u64;
+    }
+    let set = scene.add_feed(model).unwrap();
+    rig.renderer.feed(scene, set, feed).unwrap();
+    set
 }
 
 pub fn storage(rig: &Rig, words: &[f32]) -> wgpu::Buffer {

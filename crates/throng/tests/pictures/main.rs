@@ -1,10 +1,13 @@
 //! Draws small pictures on a real adapter, with each rasteriser. A machine without an adapter fails.
 
+mod blending;
 mod capacity;
 mod editing;
 mod embedding;
+mod features;
 mod feeds;
 mod hosting;
+mod lamps;
 mod levels;
 mod life;
 mod light;

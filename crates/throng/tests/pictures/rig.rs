@@ -117,6 +117,10 @@ pub fn srgb(linear: f32) -> u8 {
     (encoded.clamp(0.0, 1.0) * 255.0).round() as u8
 }
 
+pub fn linear([r, g, b, a]: [u8; 4]) -> Vec3 {
+    throng::ColorSpace::Srgb.decode([r, g, b, a]).truncate()
+}
+
 pub fn distance(a: [u8; 4], b: [u8; 4]) -> u8 {
     (0..4).map(|channel| a[channel].abs_diff(b[channel])).max().unwrap()
 }

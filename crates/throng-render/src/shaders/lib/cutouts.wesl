@@ -29,7 +29,7 @@ fn mask_of(entry: Entry, record: Record, part: Part) -> vec4u {
     @if(BLENDS) {
         if has(entry.info, host::IS_BLENDED) {
             let opacity = select(part.base_color.a * unpack2x16unorm(record.veil).x, 1.0, has(mask.y, BY_HOOK));
-            mask.y |= BY_CHANCE | ((record.turn + 3u * load_segment(record.segment).rank + part.number) << SEED_SHIFT);
+            mask.y |= BY_CHANCE | ((record.row + 3u * load_segment(record.segment).rank + part.number) << SEED_SHIFT);
             mask.z = bitcast<u32>(1.0 / max(opacity, 1e-9));
         }
     }

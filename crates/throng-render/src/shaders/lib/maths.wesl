@@ -8,6 +8,11 @@ fn group_number(group: vec3u) -> u32 {
     return group.y * GROUPS_ACROSS + group.x;
 }
 
+/// The arguments of such a dispatch.
+fn folded(groups: u32) -> vec4u {
+    return vec4u(min(groups, GROUPS_ACROSS), (groups + GROUPS_ACROSS - 1u) / GROUPS_ACROSS, 1u, 0u);
+}
+
 fn has(flags: u32, flag: u32) -> bool {
     return (flags & flag) != 0u;
 }
