@@ -2,7 +2,7 @@
 
 use clap::ValueEnum;
 use fastrand::Rng;
-use throng::{AlphaMode, Bounds, Clip, Edges, Error, HeightFog, Hook, Light, Sky, prelude::*};
+use throng::{AlphaMode, AntiAliasing, Bounds, Clip, Edges, Error, HeightFog, Hook, Light, Sky, prelude::*};
 
 use crate::{Stage, shapes};
 
@@ -37,6 +37,12 @@ pub enum Look {
     Clips,
     /// Every set has a hook for vertices and surfaces
     Hook,
+    /// Temporal anti-aliasing
+    Temporal,
+    /// Spatial anti-aliasing
+    Spatial,
+    /// Motion blur
+    Blur,
 }
 
 impl Look {
@@ -63,6 +69,9 @@ impl Look {
                 subsurface: Vec3::new(0.05, 0.02, 0.01),
                 ..old
             })?,
+            Self::Temporal => stage.anti_aliasing = AntiAliasing::Temporal,
+            Self::Spatial => stage.anti_aliasing = AntiAliasing::Spatial,
+            Self::Blur => stage.shutter = 0.5,
             Self::Lights => {
                 let places = (0..1000).map(|_| within(camera.position, 300.0));
                 scene

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use serde::Deserialize;
-use throng::{SetId, prelude::*};
+use throng::{AntiAliasing, SetId, prelude::*};
 
 use crate::Swarm;
 
@@ -56,6 +56,10 @@ pub struct Stage {
     pub swarm: Option<Swarm>,
     /// Whether it is drawn into sRGB colour and depth attachments, as a game has them.
     pub is_hosted: bool,
+    /// None, unless a [`Look`](crate::Look) adds it.
+    pub anti_aliasing: AntiAliasing,
+    /// The camera's.
+    pub shutter: f32,
     /// Radians a second by which the sun goes round.
     pub sun_speed: f32,
     pub(crate) path: Box<dyn Fn(f64) -> Camera + Send>,
@@ -69,6 +73,8 @@ impl Stage {
             waves: Vec::new(),
             swarm: None,
             is_hosted: false,
+            anti_aliasing: AntiAliasing::Off,
+            shutter: 0.0,
             sun_speed: 0.0,
             path: Box::new(path),
         }
@@ -76,6 +82,6 @@ impl Stage {
 
     /// The camera at a time in seconds.
     pub fn camera(&self, time: f64) -> Camera {
-        (self.path)(time).with_tonemap(Tonemap::None)
+        Camera { shutter: self.shutter, ..(self.path)(time).with_tonemap(Tonemap::None) }
     }
 }

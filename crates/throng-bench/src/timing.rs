@@ -55,7 +55,14 @@ impl<'a> Bench<'a> {
         };
         let [color, depth] =
             [wgpu::TextureFormat::Rgba8UnormSrgb, wgpu::TextureFormat::Depth32Float].map(attachment);
-        Ok(Self { gpu, view: View::new(), renderer, target: color.unwrap_or(plain), depth, kernel })
+        Ok(Self {
+            gpu,
+            view: View::with(stage.anti_aliasing),
+            renderer,
+            target: color.unwrap_or(plain),
+            depth,
+            kernel,
+        })
     }
 
     /// Draws a frame for each time, and waits for the last.

@@ -23,7 +23,7 @@ pub fn run(options: &Info) -> Outcome {
     }
 }
 
-fn facts(document: &Document) -> [(&'static str, Value); 10] {
+fn facts(document: &Document) -> [(&'static str, Value); 11] {
     let scene = &document.scene;
     let parts = || scene.models().flat_map(|(_, model)| model.parts());
     let textures =
@@ -38,6 +38,7 @@ fn facts(document: &Document) -> [(&'static str, Value); 10] {
         ("textures", json!(textures.collect::<HashSet<_>>().len())),
         ("bounds", json!(bounds.map(|bounds| [bounds.min.to_array(), bounds.max.to_array()]))),
         ("cameras", json!(document.cameras.iter().map(|camera| camera.names.first()).collect::<Vec<_>>())),
+        ("animations", json!(document.animations().iter().map(|own| &own.name).collect::<Vec<_>>())),
         ("sun", json!(document.sun.is_some())),
         ("lights", json!(document.scene.environment.lights.len())),
     ]

@@ -2,6 +2,7 @@
 
 mod demo;
 mod info;
+mod look;
 mod options;
 mod render;
 

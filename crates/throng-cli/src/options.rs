@@ -1,9 +1,9 @@
 //! The command line. Doc comments here are the help text.
 
-use std::path::PathBuf;
+use std::{ops::Range, path::PathBuf};
 
 use clap::{Args, Parser, ValueEnum};
-use throng::{Headless, Lighting, Lod, Tier, Tonemap, glam::Vec4};
+use throng::{Lighting, Lod, Tier, Tonemap, glam::Vec4};
 
 /// Draws millions of mesh instances
 #[derive(Debug, Parser)]
@@ -24,9 +24,23 @@ pub struct Render {
     /// The PNG file to write
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
-    /// The moment of the camera's animation, in seconds
+    /// The moment of the file's animation, in seconds
     #[arg(long, value_name = "S", default_value_t = 0.0, value_parser = finite, allow_negative_numbers = true)]
     pub time: f64,
+    /// Render frames A up to but not including B, or with A..=B including it. Each one's number takes the place of
+    /// the last run of # in the file's name, or is added to it
+    #[arg(long, value_name = "A..B", value_parser = frames, conflicts_with = "time")]
+    pub frames: Option<Range<u32>>,
+    /// Frames a second
+    #[arg(long, value_name = "N", default_value_t = 30.0, value_parser = positive)]
+    pub fps: f64,
+    /// One of the file's animations, by name or by number from 0 [default: the first, with those that move other
+    /// things]
+    #[arg(long, value_name = "NAME")]
+    pub animation: Option<String>,
+    /// Blur what moves over this share of a frame's time, around its moment; film has 0.5
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = not_negative, allow_negative_numbers = true)]
+    pub shutter: f32,
     /// One of the file's cameras, by name or by number from 0, or "auto" to frame the whole scene
     /// [default: the first, if there is one]
     #[arg(long, value_name = "NAME")]
@@ -68,9 +82,9 @@ pub struct Look {
     /// Width and height in pixels [default: 1920x1080, or the shape that the file's camera asks for]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
-    /// Samples for each pixel; 1 turns anti-aliasing off
-    #[arg(long, value_name = "N", default_value_t = Headless::SAMPLES, value_parser = clap::value_parser!(u32).range(1..=4096))]
-    pub samples: u32,
+    /// Samples for each pixel; 1 turns anti-aliasing off [default: 8, or 32 with a shutter]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=4096))]
+    pub samples: Option<u32>,
     /// A CSS colour, such as white, '#203040' or transparent
     #[arg(long, value_name = "COLOR", value_parser = color)]
     pub background: Option<Vec4>,
@@ -117,6 +131,20 @@ fn not_negative(text: &str) -> Result<f32, &'static str> {
     Some(finite(text)? as f32)
         .filter(|factor| (0.0..=1e30).contains(factor))
         .ok_or("expected a number from 0 to 1e30")
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    Some(finite(text)?).filter(|&number| number > 0.0).ok_or("expected a number above 0")
+}
+
+fn frames(text: &str) -> Result<Range<u32>, &'static str> {
+    let range = text.split_once("..").and_then(|(first, end)| {
+        let end = end
+            .strip_prefix('=')
+            .map_or_else(|| end.parse().ok(), |last| last.parse::<u32>().ok()?.checked_add(1));
+        Some(first.parse().ok()?..end?)
+    });
+    range.filter(|range| !range.is_empty()).ok_or("expected at least one frame, as in 0..60 or 1..=60")
 }
 
 fn size(text: &str) -> Result<[u32; 2], &'static str> {

@@ -1,110 +1,78 @@
 //! `throng render`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use throng::{
-    Camera, Document, Edges, Environment, FileCamera, Headless, Light, LightShape, Lod, Picture, Scene,
-    Settings, Shadows, Sky,
-};
+use throng::{Bounds, Camera, Document, FileCamera, Headless, Picture};
 
-use crate::{
-    Outcome,
-    options::{Look, Render},
-};
+use crate::{Outcome, look, options::Render};
 
 pub const DEFAULT_SIZE: [u32; 2] = [1920, 1080];
-/// Files give their lights in lux and candela, in watts or in no unit at all. These irradiances are exposed well.
-const IRRADIANCES: [f32; 2] = [1.0, 5.0];
+const BLURRED_SAMPLES: u32 = 32;
+/// The moments of a run of frames that a camera is framed to.
+const FRAMED_MOMENTS: usize = 32;
 
 pub fn run(options: &Render) -> Outcome {
-    Picture::check_destination(&options.output)?;
+    let count = options.frames.as_ref().map_or(1, ExactSizeIterator::len);
+    let shot = |at: usize| match options.frames.as_ref().map(|frames| frames.start + at as u32) {
+        Some(frame) => (f64::from(frame) / options.fps, numbered(&options.output, frame)),
+        None => (options.time, options.output.clone()),
+    };
+    Picture::check_destination(shot(0).1)?;
     let mut document = crate::load(&options.input)?;
     let in_file = |cause: &dyn std::fmt::Display| format!("{}: {cause}", options.input.display());
-    let is_empty = |model: &throng::Model| model.bounds().is_empty();
-    if document.scene.sets().all(|(_, set, model)| set.is_empty() || is_empty(model)) {
+    if document.scene.sets().all(|(_, set, model)| set.is_empty() || model.bounds().is_empty()) {
         eprintln!("warning: {}", in_file(&"there is nothing to draw"));
     }
-    expose(&mut document.scene);
-    let chosen = choose_camera(&document, options.camera.as_deref()).map_err(|cause| in_file(&cause))?;
-    let size = options
-        .look
-        .size
-        .unwrap_or(chosen.and_then(|camera| camera.aspect).map_or(DEFAULT_SIZE, size_of_aspect));
-    let camera = match chosen {
-        Some(camera) => camera.at(options.time),
-        None => Camera::framing(&document.scene.bounds(), f64::from(size[0]) / f64::from(size[1])),
-    };
-    let picture = draw(&mut document.scene, camera, size, &options.look).map_err(|cause| in_file(&cause))?;
-    save(&picture, &options.output)
-}
+    if let Some(name) = &options.animation {
+        document
+            .choose_animation(name)
+            .map_err(|cause| in_file(&format!("{cause}; `throng info` lists the file's")))?;
+    }
+    look::expose(&mut document.scene);
+    look::restyle(&mut document.scene, &options.look)?;
+    let chosen =
+        choose_camera(&document, options.camera.as_deref()).map_err(|cause| in_file(&cause))?.cloned();
+    let aspect = chosen.as_ref().and_then(|camera| camera.aspect);
+    let size = options.look.size.unwrap_or(aspect.map_or(DEFAULT_SIZE, size_of_aspect));
+    let mut bounds = Bounds::EMPTY;
+    for at in (0..count)
+        .step_by(count.div_ceil(FRAMED_MOMENTS))
+        .chain((count > 1).then_some(count - 1))
+        .filter(|_| chosen.is_none())
+    {
+        document.seek(shot(at).0).map_err(|cause| in_file(&cause))?;
+        bounds = bounds.union(document.scene.bounds());
+    }
+    let framing = Camera::framing(&bounds, f64::from(size[0]) / f64::from(size[1]));
 
-/// Scales all lights alike, so that the sun, or else the brightest of the others, is exposed well.
-fn expose(scene: &mut Scene) {
-    let sun = scene.environment.sun.map(|sun| sun.intensity).filter(|&intensity| intensity > 0.0);
-    let of_others = || {
-        let bounds = scene.bounds();
-        // A light among the instances is taken to shine on those about this far away.
-        let near = bounds.half().length() / (2.0 + scene.environment.lights.len() as f64).sqrt();
-        let irradiance = |light: &Light| match light.shape {
-            LightShape::Distant => light.intensity,
-            _ => {
-                light.intensity
-                    / (bounds.distance_to(light.position).max(near) as f32).min(light.range / 3.0).powi(2)
+    let open = f64::from(options.shutter) / options.fps;
+    let mut headless =
+        look::headless(&options.look, if open > 0.0 { BLURRED_SAMPLES } else { Headless::SAMPLES })
+            .map_err(|cause| in_file(&cause))?;
+    for (middle, output) in (0..count).map(shot) {
+        let stage = |document: &mut Document, share: f64| {
+            let time = middle + (share - 0.5) * open;
+            if time != document.scene.time {
+                document.seek(time)?;
             }
+            Ok(look::developed(chosen.as_ref().map_or(framing, |camera| camera.at(time)), &options.look))
         };
-        scene.environment.lights.iter().map(irradiance).fold(0.0, f32::max)
-    };
-    let brightest = sun.unwrap_or_else(of_others);
-    let factor = Some(brightest.clamp(IRRADIANCES[0], IRRADIANCES[1]) / brightest)
-        .filter(|factor| factor.is_normal())
-        .unwrap_or(1.0);
-    let Environment { sun, lights, .. } = &mut scene.environment;
-    sun.iter_mut().for_each(|sun| sun.intensity *= factor);
-    lights.iter_mut().for_each(|light| light.intensity *= factor);
-}
-
-/// Changes the scene's light and ink as the options say.
-fn restyle(scene: &mut Scene, look: &Look) -> Result<(), throng::Error> {
-    let environment = &mut scene.environment;
-    if let Some(lighting) = look.lighting {
-        *environment = Environment { fog: environment.fog, ..lighting.into() };
-    }
-    if let Some(path) = &look.sky {
-        (environment.sun, environment.sky) = (None, Some(Sky::from(throng::load_panorama(path)?)));
-    }
-    if let Some(background) = look.background {
-        environment.background = background;
-        environment.sky.iter_mut().for_each(|sky| sky.is_visible = false);
-    }
-    if let (Some(sun), Some(distance)) = (&mut environment.sun, look.shadow_distance) {
-        sun.shadows = if distance > 0.0 { Shadows::Within(distance) } else { Shadows::Off };
-    }
-    environment.ambient_occlusion = look.occlusion.filter(|&metres| metres > 0.0);
-    if let Some(width) = look.edges {
-        for set in scene.sets().map(|(id, ..)| id).collect::<Vec<_>>() {
-            scene.edit(set)?.edges(Edges { width, ..Edges::default() })?;
-        }
+        save(&headless.film(&mut document, size, stage).map_err(|cause| in_file(&cause))?, &output)?;
     }
     Ok(())
 }
 
-pub fn draw(
-    scene: &mut Scene,
-    camera: Camera,
-    size: [u32; 2],
-    look: &Look,
-) -> Result<Picture, throng::Error> {
-    restyle(scene, look)?;
-    let camera = Camera {
-        exposure: camera.exposure * look.exposure,
-        tonemap: look.tonemap.unwrap_or(camera.tonemap),
-        ..camera
+/// `out_##.png` becomes `out_07.png`, and `out.png` becomes `out_0007.png`.
+fn numbered(path: &Path, frame: u32) -> PathBuf {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let name = match stem.rsplit_once('#') {
+        Some((before, after)) => {
+            let start = before.trim_end_matches('#');
+            format!("{start}{frame:0width$}{after}", width = before.len() - start.len() + 1)
+        }
+        None => format!("{stem}_{frame:04}"),
     };
-    let lod = if look.no_lod { Lod::Finest } else { look.lod.unwrap_or_default() };
-    let mut headless =
-        Headless::new(Settings { tier: look.tier, culling: !look.no_cull, lod, ..Settings::default() })?;
-    headless.samples = look.samples;
-    headless.render(scene, &camera, size)
+    path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
 }
 
 pub fn save(picture: &Picture, path: &Path) -> Outcome {

@@ -146,3 +146,40 @@ fn a_sky_shows_unless_there_is_a_background_and_edges_are_drawn() {
     assert!(ran.status == 1 && ran.err.contains("neither"), "{}", ran.err);
     assert_eq!(folder.run("render in.gltf -o out.png --lighting disco").status, 2);
 }
+
+#[test]
+fn frames_play_an_animation_under_one_camera_and_a_shutter_blurs_it() {
+    let folder = Folder::new(&[]);
+    let path = folder.0.path().join("in.gltf");
+    let mut file: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    // The buffer's third and fourth numbers are the times 0 and 1, and its first two corners the places.
+    let accessors = file["accessors"].as_array_mut().unwrap();
+    accessors
+        .push(json!({"bufferView": 0, "byteOffset": 8, "type": "SCALAR", "componentType": 5126, "count": 2}));
+    accessors.push(json!({"bufferView": 0, "type": "VEC3", "componentType": 5126, "count": 2}));
+    file["animations"] = json!([{"samplers": [{"input": 1, "output": 2}], "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]}]);
+    fs::write(path, file.to_string()).unwrap();
+    let line = "render in.gltf --size 48x32 --samples 1 --background transparent";
+    assert_eq!(folder.run(&format!("{line} --frames 0..=2 --fps 2 -o a.##.png")).status, 0);
+    assert_eq!(folder.run(&format!("{line} --frames 7..8 -o b.png")).status, 0);
+    let left_edge = |name: &str| {
+        let picture = image::open(folder.0.path().join(name)).unwrap().into_rgba8();
+        picture.enumerate_pixels().filter(|(.., pixel)| pixel[3] > 0).map(|(x, ..)| x).min().unwrap()
+    };
+    assert!(
+        ["a.00.png", "a.01.png", "a.02.png"].map(left_edge).is_sorted_by(|a, b| a + 4 < *b)
+            && left_edge("b_0007.png") < 9
+    );
+    let partial = |more: &str| {
+        folder
+            .picture(&format!(
+                "render in.gltf --size 48x32 --background transparent --time 0.5 --fps 1 {more}"
+            ))
+            .iter()
+            .filter(|pixel| (1..255).contains(&pixel[3]))
+            .count()
+    };
+    assert!(partial("--shutter 0.5") > partial("--shutter 0") + 40);
+    assert_eq!(folder.run(&format!("{line} --frames 3..3 -o c.png")).status, 2);
+    assert_eq!(folder.run(&format!("{line} --animation walk -o c.png")).status, 1);
+}

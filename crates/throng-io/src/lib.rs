@@ -7,6 +7,7 @@ mod gltf;
 mod obj;
 mod panorama;
 mod picture;
+mod timeline;
 
 pub use document::{Document, FileSet, load, load_model, load_variants};
 pub use error::FileError;

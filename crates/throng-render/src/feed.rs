@@ -21,8 +21,8 @@ pub struct Strided {
 /// A buffer of instances that never visit the CPU.
 ///
 /// Each frame reads the buffer where its commands stand in the encoder, so a kernel recorded before
-/// [`Renderer::render`](crate::Renderer::render) shows in that same frame. Every column is optional and holds
-/// `f32`s. A row with NaN or infinity is skipped.
+/// [`Renderer::render`](crate::Renderer::render) shows in that same frame. Every column is optional, and all
+/// but the ids hold `f32`s. A row with NaN or infinity is skipped.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Feed {
     /// It needs the usage `STORAGE`, and must fit one binding.
@@ -57,6 +57,18 @@ pub struct Feed {
     pub regions: Option<Strided>,
     /// Four numbers for the set's hook.
     pub data: Option<Strided>,
+    /// The numbers of animations, which count round.
+    pub animations: Option<Strided>,
+    /// Seconds that are added to their times.
+    pub phases: Option<Strided>,
+    /// Multiples of the scene's time.
+    pub rates: Option<Strided>,
+    /// A second animation, its share and its phase.
+    pub blends: Option<Strided>,
+    /// The numbers of eight morph targets, or −1 for none, and then their eight weights.
+    pub morphs: Option<Strided>,
+    /// Of the type `u32`: what each row is [known by](throng_scene::Instance::id) from one frame to the next.
+    pub ids: Option<Strided>,
 }
 
 impl Feed {
@@ -91,6 +103,12 @@ impl Feed {
             cells: None,
             regions: None,
             data: None,
+            animations: None,
+            phases: None,
+            rates: None,
+            blends: None,
+            morphs: None,
+            ids: None,
         }
     }
 
@@ -109,6 +127,12 @@ impl Feed {
             self.cells,
             self.regions,
             self.data,
+            self.animations,
+            self.phases,
+            self.rates,
+            self.blends,
+            self.morphs,
+            self.ids,
         ];
         ColumnKind::ALL.into_iter().zip(columns).filter_map(|(kind, column)| Some((kind, column?)))
     }

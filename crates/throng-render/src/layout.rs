@@ -27,6 +27,7 @@ shared_constants! {
     LIGHT_QUADS = quads::<Light>();
     CLIP_QUADS = quads::<Clip>();
     STYLE_QUADS = quads::<Style>();
+    REEL_QUADS = quads::<Reel>();
     SHAPE_QUADS = quads::<Shape>();
     LEVEL_QUADS = quads::<Level>();
     IMPOSTOR_VIEWS = throng_scene::detail::Impostor::VIEWS;
@@ -85,12 +86,18 @@ shared_constants! {
     RECEIVES_SHADOWS = 1 << 17;
     HIGHLIGHTED = 1 << 18;
     CASTS_SHADOWS = 1 << 19;
-    /// The next record holds its cell, its region and its data as `x`, `y` and `z`.
+    /// Each of these announces a further record. See `records.wesl`.
     HAS_MORE = 1 << 20;
+    HAS_POSE = 1 << 25;
+    HAS_WEIGHTS = 1 << 26;
     HAS_HOOK = 1 << 21;
     HAS_EDGES = 1 << 22;
     FACES_CAMERA = 1 << 23;
     STAYS_UPRIGHT = 1 << 24;
+    /// It is not known by its turn alone, so it takes `HAS_MORE` where motion is wanted.
+    IS_KEYED = 1 << 27;
+    /// The record is for the camera.
+    IS_SEEN = 1 << 28;
     /// `Entry::info` holds the view, a task's number of clusters, these flags, and from bit 16 the depth nudge.
     COUNT_SHIFT = 4;
     IS_BLENDED = 1 << 3;
@@ -111,6 +118,10 @@ shared_constants! {
     /// In `Cluster::streams`.
     HAS_UVS = 1;
     HAS_EXTRAS = 2;
+    HAS_JOINTS = 4;
+    /// Twelve bits each: the number of its morph targets, and that of the first one's weight.
+    MORPHS_SHIFT = 8;
+    FIRST_MORPH_SHIFT = 20;
     /// A packed normal or tangent that the mesh does not have.
     NO_DIRECTION = 0x8000_8000;
     /// `Part::flags` holds the kind for the camera, the kind for shadows, flags, a bit for each map, and how it blends.
@@ -162,6 +173,9 @@ shared_constants! {
     DIFFUSE_SHARE = 2;
     SPREAD_SHARE = 3;
 
+    /// The side of the tiles of motion blur, and half of its longest streak.
+    BLUR_TILE = 32;
+
     TONEMAP_NONE = 0;
     TONEMAP_NEUTRAL = 1;
     TONEMAP_ACES = 2;
@@ -197,6 +211,12 @@ shared_structs! {
         cells: UVec2,
         regions: UVec2,
         data: UVec2,
+        animations: UVec2,
+        phases: UVec2,
+        rates: UVec2,
+        blends: UVec2,
+        morphs: UVec2,
+        ids: UVec2,
         /// In a sorted set, the row at each place; `NONE` where nothing is shown.
         order: u32,
         /// In a field whose rows have been used again, the low bits of each instance's serial number.
@@ -215,6 +235,8 @@ shared_structs! {
         layers: u32,
         /// The address of the set's `Style`.
         style: u32,
+        /// Differs from the last frame's if its instances cannot be matched with those.
+        era: u32,
     }
 
     /// A set's edges and its hook, whose uniforms follow.
@@ -288,7 +310,24 @@ shared_structs! {
         /// The height at which it sways most, or 0.
         top: f32,
         pliancy: f32,
-        spare: UVec2,
+        /// An address, or `NONE`.
+        rig: u32,
+        spare: u32,
+    }
+
+    struct Rig in tables {
+        reels: u32,
+        reel_count: u32,
+        joints: u32,
+        frame_quads: u32,
+    }
+
+    /// One animation: the addresses of its times and of its frames, and their number.
+    struct Reel in tables {
+        times: u32,
+        frames: u32,
+        count: u32,
+        is_clamped: u32,
     }
 
     /// What one batch holds of a level of detail.
@@ -353,14 +392,17 @@ shared_structs! {
         error: f32,
         gap: f32,
         lightmap_strength: f32,
-        /// The middle of its level, by which blended instances are sorted.
+        /// The middle of its level, by which blended instances are sorted; if it has a rig, that of all its poses.
         center: Vec3,
         line_width: f32,
         subsurface: Vec3,
         point_size: f32,
+        /// If it has a rig, half of the box around all its poses.
+        half: Vec3,
         coat: f32,
         coat_roughness: f32,
-        spare: UVec2,
+        spare_a: u32,
+        spare_b: UVec2,
     }
 
     /// How a texture is laid on a surface.
@@ -568,6 +610,20 @@ shared_structs! {
         /// The inverse of the height fog's thickness, and its height above the camera.
         mist_thinning: f32,
         mist_height: f32,
+        shutter: f32,
+        /// The scene's, as whole multiples of 64 seconds and the rest.
+        time: Vec2,
+        /// The last frame's lens, without its shift, and its camera from this one.
+        past_from_world: Mat4,
+        past_eye: Vec3,
+        has_past: u32,
+        /// The address and the number of the hooks' uniforms that have changed: each set's rank, and then the old.
+        past_uniforms: UVec2,
+        /// The records that the last frame's table and this one's have room for.
+        past_capacity: u32,
+        kept_capacity: u32,
+        /// The frames for which nothing has changed.
+        rested: u32,
         spare_a: u32,
         spare_b: UVec2,
     }
@@ -596,6 +652,9 @@ shared_structs! {
         run_to: u32,
         /// The length of each part of `order`.
         order_length: u32,
+        triangles_at: u32,
+        spare_a: u32,
+        spare_b: UVec2,
         /// The first of the four tiles that lights' shadows are kept in, and the tile past the last.
         tiles: UVec2,
     }

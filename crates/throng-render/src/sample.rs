@@ -20,12 +20,24 @@ impl Sample {
     /// From the pixel's centre. The samples form a lattice with one point in each row and each column.
     pub(crate) fn offset(self) -> DVec2 {
         let count = u64::from(self.count);
-        let golden = (count as f64 * 0.381_966).round() as u64;
-        let is_coprime =
-            |&stride: &u64| (2..=stride).all(|factor| stride % factor != 0 || count % factor != 0);
-        let stride = (golden.max(1)..count).find(is_coprime).unwrap_or(1);
+        let stride = self.stride(0.381_966);
         let cell = [u64::from(self.index), u64::from(self.index) * stride % count];
         DVec2::from(cell.map(|cell| (cell as f64 + 0.5) / count as f64 - 0.5))
+    }
+
+    /// For motion blur: when this sample is taken, as a share of the time for which the shutter is open. The shares are
+    /// evenly spread from 0 to 1. Move the scene and the camera there before drawing it.
+    pub fn time(self) -> f64 {
+        let cell = u64::from(self.index) * self.stride(0.245_122) % u64::from(self.count);
+        (cell as f64 + 0.5) / f64::from(self.count)
+    }
+
+    /// About a share of the count, and such that its multiples visit every cell.
+    fn stride(self, share: f64) -> u64 {
+        let count = u64::from(self.count);
+        let is_coprime =
+            |&stride: &u64| (2..=stride).all(|factor| stride % factor != 0 || count % factor != 0);
+        (((count as f64 * share).round() as u64).max(1)..count).find(is_coprime).unwrap_or(1)
     }
 
     /// Many samples filter textures themselves, so each may take a smaller footprint.

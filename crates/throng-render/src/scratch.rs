@@ -23,7 +23,7 @@ pub struct Scratch {
     counters: Elastic,
     commands: Elastic,
     order: Elastic,
-    sorted_triangles: Elastic,
+
     pub face_frames: Elastic,
     pub spans: Elastic,
     pub patches: Elastic,
@@ -40,7 +40,7 @@ impl Default for Scratch {
             counters: Elastic::new("counters", storage),
             commands: Elastic::new("commands", storage | BufferUsages::UNIFORM | BufferUsages::INDIRECT),
             order: Elastic::new("order", storage),
-            sorted_triangles: Elastic::new("sorted_triangles", storage),
+
             face_frames: Elastic::new("lights' shadows", BufferUsages::UNIFORM),
             spans: Elastic::new("spans", storage),
             patches: Elastic::new("patches", storage),
@@ -69,45 +69,22 @@ impl Scratch {
         };
         bind(&mut self.records, most(|round| round.records, size_of::<Record>()))?;
         bind(&mut self.lists, most(Round::list_end, size_of::<Entry>()))?;
-        let largest = |bytes: fn(&Round) -> u64| blended.iter().map(bytes).max().unwrap_or(0);
-        bind(&mut self.order, largest(Round::order_bytes))?;
-        bind(&mut self.sorted_triangles, largest(Round::triangle_bytes))?;
+        let order = bind(&mut self.order, blended.iter().map(Round::order_bytes).max().unwrap_or(0))?;
         let counters = most(|round| MARKS_AT + 2 * (round.instance_groups() + round.cluster_groups()), 4);
-        Ok(Lists {
+        let lists = Lists {
             counters: bind(&mut self.counters, counters)?,
             commands: bind(&mut self.commands, size_of::<Commands>() as u64)?,
-        })
+        };
+        script.bind_buffer("words", &order);
+        Ok(lists)
     }
 
     pub fn bytes(&self) -> u64 {
-        let Self {
-            records,
-            lists,
-            counters,
-            commands,
-            order,
-            sorted_triangles,
-            face_frames,
-            spans,
-            patches,
-            frame,
-            stages,
-        } = self;
-        [
-            records,
-            lists,
-            counters,
-            commands,
-            order,
-            sorted_triangles,
-            face_frames,
-            spans,
-            patches,
-            frame,
-            stages,
-        ]
-        .map(Elastic::bytes)
-        .iter()
-        .sum()
+        let Self { records, lists, counters, commands, order, face_frames, spans, patches, frame, stages } =
+            self;
+        [records, lists, counters, commands, order, face_frames, spans, patches, frame, stages]
+            .map(Elastic::bytes)
+            .iter()
+            .sum()
     }
 }

@@ -33,7 +33,7 @@ pub struct SharedShadows {
 }
 
 /// The moment that an export's later samples repeat.
-pub(crate) type Shadowing = (SceneToken, Moment, Camera, Option<Wind>, Vec<Clip>);
+pub(crate) type Shadowing = (SceneToken, (Moment, f64), Camera, Option<Wind>, Vec<Clip>);
 
 /// The four cascades side by side, once for each rasteriser that draws them.
 #[derive(Debug)]

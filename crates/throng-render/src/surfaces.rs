@@ -8,7 +8,7 @@ use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 use crate::{
     RenderError,
     gpu::{self, pipelines::DEPTH_FORMAT, script::Script, shaders::Flags},
-    layout::{CAMERA, Frame, HISTORY, Lens, SPREAD_SHARE, SUN_SHARE},
+    layout::{BLUR_TILE, CAMERA, Frame, HISTORY, Lens, SPREAD_SHARE, SUN_SHARE},
     passes::pyramid,
 };
 
@@ -31,6 +31,7 @@ pub struct Surfaces {
     /// The camera's lens and position when the newer pyramid was built, and where that starts.
     history: Option<(Lens, DVec3, u32)>,
     winners: Option<wgpu::Buffer>,
+    pub claims: Option<wgpu::Buffer>,
 
     /// Sums of samples, which are read and written in turn.
     sums: Option<[wgpu::TextureView; 2]>,
@@ -83,6 +84,7 @@ impl Surfaces {
             tiles: None,
             history: None,
             winners: None,
+            claims: None,
             optional: HashMap::new(),
             layers: Vec::new(),
             sums: None,
@@ -117,6 +119,11 @@ impl Surfaces {
         } else if self.winners.is_none() {
             self.winners = Some(per_pixel(device, "winners", self.size, 4)?);
         }
+        self.claims.take_if(|_| !flags.contains(Flags::TEMPORAL));
+        if flags.contains(Flags::TEMPORAL) {
+            let claims = self.claims.take().map_or_else(|| per_pixel(device, "claims", self.size, 4), Ok)?;
+            script.bind_buffer("claims", self.claims.insert(claims));
+        }
         if flags.contains(Flags::SOFTWARE) {
             let bytes = 16 + 4 * u64::from(((self.size + 7) / 8).element_product());
             let make = || gpu::buffer(device, "tiles", bytes, STORAGE | BufferUsages::INDIRECT);
@@ -145,6 +152,11 @@ impl Surfaces {
         use TextureFormat::*;
         let (stored, drawn) = (TextureUsages::STORAGE_BINDING, TextureUsages::RENDER_ATTACHMENT);
         let shares = 1 + if flags.contains(Flags::SUBSURFACE) { SPREAD_SHARE } else { SUN_SHARE };
+        for names in [["resolved", "past_resolved"], ["facts", "past_facts"]] {
+            if let [Some(now), Some(past)] = self.optional.get_disjoint_mut(names) {
+                std::mem::swap(now, past);
+            }
+        }
         for (name, needs, layers, format, usage) in [
             ("keys", Flags::KEYS, 4, R32Uint, stored),
             ("guide", Flags::GUIDE, 1, Rgba32Uint, stored | drawn),
@@ -153,11 +165,22 @@ impl Surfaces {
             ("openness", Flags::OCCLUSION, 1, Rgba16Float, stored),
             ("edges", Flags::EDGES, 1, R32Uint, stored),
             ("layers", Flags::BLENDS, 3, Rg16Float, drawn),
+            ("motion", Flags::MOTION, 1, Rg32Float, stored | drawn | TextureUsages::COPY_SRC),
+            ("picture", Flags::SMOOTHED, 1, Rgba16Float, stored),
+            ("resolved", Flags::TEMPORAL, 1, Rgba16Float, stored),
+            ("past_resolved", Flags::TEMPORAL, 1, Rgba16Float, stored),
+            ("facts", Flags::TEMPORAL, 1, Rgba32Float, stored),
+            ("past_facts", Flags::TEMPORAL, 1, Rgba32Float, stored),
+            ("softened", Flags::SPATIAL, 1, Rgba16Float, stored),
+            ("blurred", Flags::BLUR, 1, Rgba16Float, stored),
+            ("streaks", Flags::BLUR, 1, Rg32Float, stored),
         ] {
             let old =
                 self.optional.remove(name).filter(|view| view.texture().depth_or_array_layers() == layers);
             if flags.intersects(needs) {
-                let view = old.unwrap_or_else(|| gpu::image(device, name, self.size, layers, format, usage));
+                let size =
+                    if name == "streaks" { (self.size + BLUR_TILE - 1) / BLUR_TILE } else { self.size };
+                let view = old.unwrap_or_else(|| gpu::image(device, name, size, layers, format, usage));
                 script.bind_texture(name, self.optional.entry(name).or_insert(view));
             }
         }
@@ -180,7 +203,13 @@ impl Surfaces {
     }
 
     pub fn bytes(&self) -> u64 {
-        let buffers = self.visibility.iter().chain(&self.winners).chain(&self.tiles).chain([&self.pyramids]);
+        let buffers = self
+            .visibility
+            .iter()
+            .chain(&self.winners)
+            .chain(&self.claims)
+            .chain(&self.tiles)
+            .chain([&self.pyramids]);
         gpu::bytes_of(
             buffers,
             self.attachments

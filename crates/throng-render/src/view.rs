@@ -2,19 +2,41 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::{
     Outputs, Pick, Region, RenderError, Sample, Stats, Target,
+    gpu::shaders::Flags,
+    past::Past,
     pick::probe::Probe,
     plan::anchors::Anchors,
     surfaces::{Identity, Surfaces},
     target::Canvas,
 };
 
+/// How a live view smooths its edges.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AntiAliasing {
+    /// Each frame samples another point of the pixel, and is joined with the frames before. It also resolves dithers
+    /// and whatever is smaller than a pixel. Over a target's [contents](Target::over_contents), which stay where they
+    /// are, it is `Spatial`.
+    #[default]
+    Temporal,
+    /// Softens the steps along edges within one frame, and keeps no history.
+    Spatial,
+    /// One sample, at the pixel's centre.
+    Off,
+}
+
 /// One picture that is drawn again and again, such as a window or a mirror.
 ///
 /// A view remembers what hid what in its last frame, which makes the next one faster and never changes how
 /// it looks, and where its camera has been, which keeps levels of detail from switching back and forth. It follows
-/// its target's size by itself, and its camera may jump at any time.
+/// its target's size by itself. When its camera jumps, call [`cut`](Self::cut).
 #[derive(Debug, Default)]
 pub struct View {
+    /// Exports ignore it.
+    pub anti_aliasing: AntiAliasing,
+    pub(crate) past: Past,
+    pub(crate) keeps_motion: bool,
+    /// What the last frame did with the past.
+    smoothing: Flags,
     pub(crate) surfaces: Option<Surfaces>,
     canvas: Option<Canvas>,
     pub(crate) probe: Probe,
@@ -31,6 +53,45 @@ impl View {
     /// A view that holds no GPU memory until it is drawn.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// A view with another kind of anti-aliasing.
+    pub fn with(anti_aliasing: AntiAliasing) -> Self {
+        Self { anti_aliasing, ..Self::default() }
+    }
+
+    /// Says that the next frame does not follow from the last, so that nothing of that lingers or streaks.
+    pub fn cut(&mut self) {
+        self.past.forget();
+    }
+
+    /// Sets whether live frames write [`motion`](Self::motion) even if nothing else needs it.
+    pub fn keep_motion(&mut self, keeps: bool) {
+        self.keeps_motion = keeps;
+    }
+
+    /// The motion vectors of the frame last recorded, as `Rg32Float`: the pixels right and down by which each pixel's
+    /// surface has moved since the frame before. It can be bound and copied from, and is replaced when the view's
+    /// size changes.
+    pub fn motion(&self) -> Option<wgpu::Texture> {
+        Some(self.surfaces.as_ref()?.optional("motion")?.texture().clone())
+    }
+
+    /// The flags for how a frame is smoothed. The history starts afresh if it does not serve them.
+    pub(crate) fn smoothing(&mut self, canvas: &Canvas, shutter: f32, is_export: bool) -> Flags {
+        let mut flags = Flags::BLUR.when(shutter > 0.0)
+            | match self.anti_aliasing {
+                AntiAliasing::Temporal if !canvas.keeps => Flags::TEMPORAL,
+                AntiAliasing::Off => Flags::empty(),
+                _ => Flags::SPATIAL,
+            };
+        flags |= Flags::SMOOTHED.when(!flags.is_empty())
+            | Flags::MOTION.when(self.keeps_motion || flags.intersects(Flags::TEMPORAL | Flags::BLUR));
+        let before = std::mem::replace(&mut self.smoothing, flags.when(!is_export));
+        if (before ^ self.smoothing).intersects(Flags::TEMPORAL | Flags::MOTION) {
+            self.past = Past::default();
+        }
+        self.smoothing
     }
 
     /// The figures of the latest frame that the GPU has finished. They arrive when the device is polled or
@@ -72,6 +133,7 @@ impl View {
         if self.surfaces.is_none() {
             (self.surfaces, self.drawn_in) = (Some(Surfaces::new(device, identity, canvas.size())?), None);
             self.probe.textures = None;
+            self.past = Past::default();
         }
         if !follows && sample.is_some_and(|sample| sample.index > 0) {
             return Err(RenderError::SampleOrder);

@@ -66,6 +66,11 @@ impl Bounds {
         (self.min - point).max(point - self.max).max(DVec3::ZERO).length()
     }
 
+    /// The greatest distance of any of its points from the origin; 0 if it is empty.
+    pub fn reach(&self) -> f64 {
+        if self.is_empty() { 0.0 } else { self.min.abs().max(self.max.abs()).length() }
+    }
+
     /// The eight corners.
     pub fn corners(&self) -> [DVec3; 8] {
         std::array::from_fn(|i| {

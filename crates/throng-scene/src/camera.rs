@@ -23,6 +23,8 @@ pub struct Camera {
     pub focus: Option<DVec3>,
     /// The pixels to which instances are confined: left, top, width and height. The rest show the background.
     pub scissor: Option<[u32; 4]>,
+    /// Blurs what moves in a live view, over this share of the time since its last frame, from 0 to 1. Film has 0.5.
+    pub shutter: f32,
 }
 
 /// Which way the values in a depth buffer run.
@@ -119,6 +121,7 @@ impl Default for Camera {
             layers: u32::MAX,
             focus: None,
             scissor: None,
+            shutter: 0.0,
         }
     }
 }
@@ -196,6 +199,7 @@ impl Camera {
         require(self.focus.is_none_or(DVec3::is_finite), "the camera's focus", "finite")?;
         require(self.rotation.length().is_normal(), "the camera's rotation", "a quaternion other than zero")?;
         require(self.exposure.is_finite() && self.exposure >= 0.0, "exposure", "finite and not negative")?;
+        require((0.0..=1.0).contains(&self.shutter), "the shutter", "from 0 to 1")?;
         match self.projection {
             Projection::Perspective { fov_y, near, far } => {
                 require(fov_y > 0.0 && fov_y < PI, "the field of view", "between 0 and π radians")?;

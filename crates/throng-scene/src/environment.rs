@@ -146,7 +146,7 @@ impl Default for Environment {
 }
 
 impl Environment {
-    /// Checks every field against its range. The renderer does this for each frame.
+    /// Checks every field against its range.
     pub fn validate(&self) -> Result<(), SceneError> {
         require_color(self.background.truncate(), "the background colour")?;
         require((0.0..=1.0).contains(&self.background.w), "the background's opacity", "from 0 to 1")?;

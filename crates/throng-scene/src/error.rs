@@ -52,6 +52,9 @@ pub enum SceneError {
     /// A model has no state of this name.
     #[error("the model has no state {0:?}")]
     NoState(String),
+    /// A model has no animation of this name.
+    #[error("there is no animation {0:?}")]
+    NoAnimation(String),
     /// A scatter's limits leave too little ground for its count.
     #[error(
         "there is room for only about {placed} of {wanted} instances; widen the limits or lower the count"

@@ -17,6 +17,9 @@ pub(crate) fn grow(bounds: Bounds, set: &Set, model: &Model) -> Bounds {
         .flat_map(Shape::parts)
         .map(|part| f64::from(part.mesh.reach()))
         .fold(0.0, f64::max);
+    let posed = |shape: &Shape, world_from_model: DAffine3| {
+        shape.rig().map(|_| shape.posed_bounds().transformed(&world_from_model))
+    };
     let outer = |shape: &Shape, world_from_model: DAffine3| {
         let axes = world_from_model.matrix3.transpose();
         let lengths = DVec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
@@ -39,6 +42,9 @@ pub(crate) fn grow(bounds: Bounds, set: &Set, model: &Model) -> Bounds {
             .filter_map(|row| Some((set.shape(model, row), set.world_transform(row)?)))
             .filter(|(shape, _)| !shape.bounds().is_empty())
             .fold(bounds, |so_far, (shape, transform)| {
+                if let Some(posed) = posed(shape, transform) {
+                    return so_far.union(posed);
+                }
                 let outer = outer(shape, transform);
                 // Rounding must not make a row that only touches the box look as if it stuck out.
                 let inner = Bounds::around(outer.center(), outer.half() * (1.0 - 1e-9));

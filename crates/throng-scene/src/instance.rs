@@ -25,7 +25,16 @@ pub struct Instance {
     pub(crate) cell: Vec4,
     pub(crate) region: Vec4,
     pub(crate) data: Vec4,
+    pub(crate) animation: u32,
+    pub(crate) phase: f32,
+    pub(crate) rate: f32,
+    pub(crate) blend: Vec3,
+    pub(crate) morphs: Option<[f32; 16]>,
+    pub(crate) id: u32,
 }
+
+pub(crate) const NO_MORPHS: [f32; 16] =
+    [-1.0, -1.0, -1.0, -1.0, -1.0, -1.0, -1.0, -1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
 
 /// The cell or the region that changes nothing.
 const WHOLE: Vec4 = Vec4::new(1.0, 1.0, 0.0, 0.0);
@@ -45,6 +54,12 @@ impl Default for Instance {
             cell: WHOLE,
             region: WHOLE,
             data: Vec4::ZERO,
+            animation: 0,
+            phase: 0.0,
+            rate: 1.0,
+            blend: Vec3::ZERO,
+            morphs: None,
+            id: 0,
         }
     }
 }
@@ -132,6 +147,50 @@ impl Instance {
         Self { data: data.into(), ..self }
     }
 
+    /// Plays one of the model's [animations](crate::Model::animation), at the scene's [time](crate::Scene::time) ×
+    /// its rate + its phase. The first plays unless told.
+    pub fn animation(self, animation: u32) -> Self {
+        Self { animation, ..self }
+    }
+
+    /// Sets the seconds that are added to its animation's time.
+    pub fn phase(self, phase: f32) -> Self {
+        Self { phase, ..self }
+    }
+
+    /// Sets how fast its animations run. At 0, the phase alone says where they stand.
+    pub fn rate(self, rate: f32) -> Self {
+        Self { rate, ..self }
+    }
+
+    /// Moves its vertices a share of the way, from 0 to 1, to where a second animation with its own phase has them.
+    pub fn blend(self, animation: u32, share: f32, phase: f32) -> Self {
+        Self { blend: Vec3::new(animation as f32, share, phase), ..self }
+    }
+
+    /// Gives morph targets, by their numbers, weights from 0 to 1 in the place of its animation's. Of more than eight,
+    /// the greatest count.
+    pub fn morphs(self, weights: impl IntoIterator<Item = (u16, f32)>) -> Self {
+        let mut morphs = NO_MORPHS;
+        for (count, (target, weight)) in weights.into_iter().enumerate() {
+            let least = || {
+                (0..8)
+                    .min_by(|&a, &b| morphs[8 + a].total_cmp(&morphs[8 + b]))
+                    .filter(|&at| weight.total_cmp(&morphs[8 + at]).is_gt())
+            };
+            if let Some(at) = (count < 8).then_some(count).or_else(least) {
+                (morphs[at], morphs[8 + at]) = (target.into(), weight);
+            }
+        }
+        Self { morphs: Some(morphs), ..self }
+    }
+
+    /// Sets the number by which a list's row is known from one frame to the next, for its motion. Without ids, rows
+    /// are known by their places. A field knows its instances anyway.
+    pub fn id(self, id: u32) -> Self {
+        Self { id, ..self }
+    }
+
     /// The numbers of the variant and of the state.
     pub fn look(&self) -> [u32; 2] {
         [self.variant, self.state]
@@ -170,8 +229,14 @@ impl Instance {
             (ColumnKind::Cell, self.cell != WHOLE),
             (ColumnKind::Region, self.region != WHOLE),
             (ColumnKind::Data, self.data != Vec4::ZERO),
+            (ColumnKind::Animation, self.animation != 0),
+            (ColumnKind::Phase, self.phase != 0.0),
+            (ColumnKind::Rate, self.rate != 1.0),
+            (ColumnKind::Blend, self.blend != Vec3::ZERO),
+            (ColumnKind::Morphs, self.morphs.is_some()),
+            (ColumnKind::Id, self.id != 0),
         ];
-        needs.into_iter().filter(|&(_, is_needed)| is_needed).map(|(kind, _)| kind).collect()
+        Kinds::of(needs)
     }
 
     /// Fills this row's cell of a column.
@@ -191,16 +256,29 @@ impl Instance {
             ColumnKind::Cell => self.cell.write_to_slice(cell),
             ColumnKind::Region => self.region.write_to_slice(cell),
             ColumnKind::Data => self.data.write_to_slice(cell),
+            ColumnKind::Animation => cell[0] = self.animation as f32,
+            ColumnKind::Phase => cell[0] = self.phase,
+            ColumnKind::Rate => cell[0] = self.rate,
+            ColumnKind::Blend => self.blend.write_to_slice(cell),
+            ColumnKind::Morphs => cell[..16].copy_from_slice(&self.morphs.unwrap_or(NO_MORPHS)),
+            ColumnKind::Id => cell[0] = f32::from_bits(self.id),
         }
     }
 
     /// Fails as a table of this one row would, which it makes only if something is amiss.
     #[inline]
     pub(crate) fn check(&self, looks: Looks) -> Result<(), SceneError> {
-        let is_plain = (self.position + self.scale + self.tint + (self.opacity + self.wind)).is_finite()
+        let is_plain = (self.position
+            + self.scale
+            + self.tint
+            + self.blend
+            + (self.opacity + self.wind + self.phase + self.rate))
+            .is_finite()
             && (self.cell + self.region + self.data).is_finite()
             && is_usable_rotation(self.rotation.into())
             && (self.variant as usize) < looks.variants
+            && (self.animation.max(self.blend.x as u32) as usize) < looks.animations
+            && self.morphs.is_none()
             && (self.state as usize) < looks.states;
         if is_plain && self.matrix.is_none_or(|_| self.transform().is_finite()) {
             Ok(())

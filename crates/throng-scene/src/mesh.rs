@@ -1,7 +1,7 @@
 use std::{fmt, sync::Arc};
 
 use bytemuck::cast_slice;
-use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec3A};
+use glam::{Affine3A, Mat3A, Vec2, Vec3};
 
 use crate::{
     Bounds, ContentId, SceneError,
@@ -28,6 +28,23 @@ pub struct MeshData {
     pub uvs: [Vec<Vec2>; 2],
     /// Linear colour and alpha.
     pub colors: Vec<[f32; 4]>,
+    /// The [joints](crate::rig::RigData::joints) on which each vertex hangs.
+    pub joints: Vec<[u16; 4]>,
+    /// How much it hangs on each. They need not add up to 1, and a vertex with none stays where it is.
+    pub joint_weights: Vec<[f32; 4]>,
+    /// Morph targets, which apply before the joints.
+    pub morphs: Vec<Morph>,
+    /// The number of the first one's weight among those of its model. With the others, it must be below 4,096.
+    pub first_weight: u16,
+}
+
+/// What a weight of 1 adds to each vertex.
+#[derive(Clone, Debug, Default)]
+pub struct Morph {
+    /// One for each vertex.
+    pub positions: Vec<Vec3>,
+    /// The same, or none.
+    pub normals: Vec<Vec3>,
 }
 
 /// Triangles or lines that have been checked and cannot change. Cloning is cheap, and equal meshes are stored
@@ -41,6 +58,8 @@ struct Checked {
     bounds: Bounds,
     reach: f32,
     least_alpha: f32,
+    /// How many joints and how many weights a rig must have for it.
+    rig_needs: [usize; 2],
     stash: Stash,
     chains: Chains,
 }
@@ -49,15 +68,33 @@ impl Mesh {
     /// Fails on an attribute of the wrong length, a number that is not finite, or an index past the end.
     pub fn new(data: MeshData) -> Result<Self, SceneError> {
         let vertices = data.positions.len();
-        let attributes: [(&str, &[f32], usize); 6] = [
+        let mut attributes: Vec<(&str, &[f32], usize)> = vec![
             ("vertex position", cast_slice(&data.positions), 3),
             ("normal", cast_slice(&data.normals), 3),
             ("tangent", cast_slice(&data.tangents), 4),
             ("first UV", cast_slice(&data.uvs[0]), 2),
             ("second UV", cast_slice(&data.uvs[1]), 2),
             ("vertex colour", cast_slice(&data.colors), 4),
+            ("joint weight", cast_slice(&data.joint_weights), 4),
         ];
-        for (column, values, width) in attributes {
+        for morph in &data.morphs {
+            require(morph.positions.len() == vertices, "a morph target's positions", "one for each vertex")?;
+            attributes.extend([
+                ("morph position", cast_slice(&morph.positions), 3),
+                ("morph normal", cast_slice(&morph.normals), 3),
+            ]);
+        }
+        require(
+            data.joints.len() == data.joint_weights.len(),
+            "a mesh's joints",
+            "as many as their weights",
+        )?;
+        require(
+            data.first_morph() + data.morphs.len() < 4096,
+            "a model's morph targets",
+            "fewer than 4,096",
+        )?;
+        for &(column, values, width) in &attributes {
             if !values.is_empty() && values.len() != vertices * width {
                 return Err(SceneError::ColumnLength {
                     column,
@@ -83,13 +120,21 @@ impl Mesh {
                 });
             }
         }
-        let mut bytes = attributes.map(|(_, values, _)| cast_slice(values)).to_vec();
-        bytes.extend([cast_slice(&data.triangles), cast_slice(&data.lines)]);
+        let mut bytes = attributes.iter().map(|(_, values, _)| cast_slice(values)).collect::<Vec<&[u8]>>();
+        bytes.extend([
+            cast_slice(&data.triangles),
+            cast_slice(&data.lines),
+            cast_slice(&data.joints),
+            bytemuck::bytes_of(&data.first_weight),
+        ]);
         let id = ContentId::of(&bytes);
         let bounds = Bounds::of(data.corners().map(|p| p.as_dvec3()));
         let reach = data.corners().map(|p| p.as_dvec3().length_squared()).fold(0.0, f64::max).sqrt() as f32;
         let least_alpha = data.colors.iter().map(|color| color[3].max(0.0)).fold(1.0, f32::min);
+        let joints =
+            (0..data.joints.len()).flat_map(|at| data.joints_of(at)).map(|(joint, _)| joint + 1).max();
         Ok(Self(Arc::new(Checked {
+            rig_needs: [joints.unwrap_or(0), data.first_morph() + data.morphs.len()],
             data,
             id,
             bounds,
@@ -113,6 +158,10 @@ impl Mesh {
     #[doc(hidden)]
     pub fn stash(&self) -> &Stash {
         &self.0.stash
+    }
+
+    pub(crate) fn rig_needs(&self) -> [usize; 2] {
+        self.0.rig_needs
     }
 
     pub(crate) fn least_alpha(&self) -> f32 {
@@ -179,10 +228,23 @@ impl MeshData {
             *position = transform.transform_point3(*position);
             let Mat3A { x_axis: x, y_axis: y, z_axis: z } = transform.matrix3;
             let handedness = if transform.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
+            // The cofactors, unlike the inverse, exist for flattening transforms too.
+            let mut turn = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)) * handedness;
             if let Some(normal) = self.normals.get_mut(index) {
-                // The cofactors, unlike the inverse, exist for flattening transforms too.
-                let turned = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)) * Vec3A::from(*normal);
-                *normal = (turned * handedness).normalize_or_zero().into();
+                turn *= (turn * *normal).length_recip();
+                *normal = (turn * *normal).normalize_or_zero();
+            }
+            for morph in &mut self.morphs {
+                morph
+                    .positions
+                    .get_mut(index)
+                    .into_iter()
+                    .for_each(|by| *by = transform.transform_vector3(*by));
+                morph
+                    .normals
+                    .get_mut(index)
+                    .into_iter()
+                    .for_each(|by| *by = if turn.is_finite() { turn * *by } else { Vec3::ZERO });
             }
             if let Some(tangent) = self.tangents.get_mut(index) {
                 let turned = transform.transform_vector3(Vec3::from_slice(tangent)).normalize_or_zero();
@@ -198,13 +260,33 @@ impl MeshData {
         areas.map(f64::from).sum::<f64>() as f32
     }
 
-    /// The position of each corner of each triangle, or of each end of each line.
+    /// The joints on which a vertex hangs, each with its share.
+    pub fn joints_of(&self, vertex: usize) -> impl Iterator<Item = (usize, f32)> + use<> {
+        let joints = self.joints.get(vertex).copied().unwrap_or_default();
+        let weights = self
+            .joint_weights
+            .get(vertex)
+            .map_or([0.0; 4], |weights| weights.map(|weight| weight.clamp(0.0, 1e30)));
+        let total: f32 = weights.iter().sum();
+        joints
+            .into_iter()
+            .zip(weights)
+            .filter(|&(_, weight)| weight > 0.0)
+            .map(move |(joint, weight)| (joint.into(), weight / total))
+    }
+
+    /// The number of the first morph target's weight, or 0 if there is none.
+    pub fn first_morph(&self) -> usize {
+        if self.morphs.is_empty() { 0 } else { self.first_weight.into() }
+    }
+
+    /// The vertex at each corner of each triangle, or at each end of each line.
+    pub(crate) fn used_vertices(&self) -> impl Iterator<Item = usize> {
+        self.triangles.as_flattened().iter().chain(self.lines.as_flattened()).map(|&index| index as usize)
+    }
+
     pub(crate) fn corners(&self) -> impl Iterator<Item = Vec3> {
-        self.triangles
-            .as_flattened()
-            .iter()
-            .chain(self.lines.as_flattened())
-            .map(|&index| self.positions[index as usize])
+        self.used_vertices().map(|index| self.positions[index])
     }
 }
 

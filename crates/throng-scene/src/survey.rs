@@ -20,6 +20,9 @@ pub fn is_usable_rotation(quaternion: Vec4) -> bool {
 
 /// Names the first bad row.
 pub fn check(kind: ColumnKind, values: &[f32]) -> Result<(), SceneError> {
+    if kind == ColumnKind::Id {
+        return Ok(());
+    }
     // A sum is finite only if every term is. Huge terms can spoil it too, which the second look clears.
     let (whole, rest) = values.as_chunks::<16>();
     let sums = whole.iter().fold([Vec4::ZERO; 4], |sums, lanes| {

@@ -44,11 +44,23 @@ pub enum ColumnKind {
     Region,
     /// Four numbers for a hook.
     Data,
+    /// The number of an animation.
+    Animation,
+    /// Seconds that are added to its time.
+    Phase,
+    /// Multiplies the scene's time.
+    Rate,
+    /// The number of a second animation, its share and its phase.
+    Blend,
+    /// The numbers of eight morph targets, or −1 for none, and then their weights.
+    Morphs,
+    /// The bits of a `u32`, by which a row is known from one frame to the next.
+    Id,
 }
 
 impl ColumnKind {
     /// Every kind, in order.
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 19] = [
         Self::Position,
         Self::Rotation,
         Self::Size,
@@ -62,13 +74,21 @@ impl ColumnKind {
         Self::Cell,
         Self::Region,
         Self::Data,
+        Self::Animation,
+        Self::Phase,
+        Self::Rate,
+        Self::Blend,
+        Self::Morphs,
+        Self::Id,
     ];
 
     /// The numbers in a row.
     pub const fn width(self) -> usize {
         match self {
             Self::Size | Self::Opacity | Self::Wind | Self::Variant | Self::State => 1,
-            Self::Position | Self::Scale | Self::Tint => 3,
+            Self::Animation | Self::Phase | Self::Rate | Self::Id => 1,
+            Self::Morphs => 16,
+            Self::Position | Self::Scale | Self::Tint | Self::Blend => 3,
             Self::Rotation | Self::Cell | Self::Region | Self::Data => 4,
             Self::Matrix => 12,
         }
@@ -89,6 +109,12 @@ impl ColumnKind {
             Self::Cell => "texture cell",
             Self::Region => "lightmap region",
             Self::Data => "shader data",
+            Self::Animation => "animation",
+            Self::Phase => "phase",
+            Self::Rate => "rate",
+            Self::Blend => "blended animation",
+            Self::Morphs => "morph weight",
+            Self::Id => "id",
         }
     }
 
@@ -98,17 +124,18 @@ impl ColumnKind {
     }
 }
 
-/// How many variants and states a table's rows may choose from.
+/// How many variants, states and animations a table's rows may choose from.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Looks {
     pub variants: usize,
     pub states: usize,
+    pub animations: usize,
 }
 
 impl Default for Looks {
     /// As many as an `f32` can tell apart.
     fn default() -> Self {
-        Self { variants: 1 << 24, states: 1 << 24 }
+        Self { variants: 1 << 24, states: 1 << 24, animations: 1 << 24 }
     }
 }
 
@@ -118,9 +145,14 @@ impl Looks {
         let count = match kind {
             ColumnKind::Variant => self.variants,
             ColumnKind::State => self.states,
+            ColumnKind::Animation | ColumnKind::Blend => self.animations,
             _ => return Ok(()),
         };
-        match values.iter().position(|&value| value as usize >= count || value as usize as f32 != value) {
+        match values
+            .iter()
+            .step_by(kind.width())
+            .position(|&value| value as usize >= count || value as usize as f32 != value)
+        {
             Some(row) => Err(Self::refusal(kind, row)),
             None => Ok(()),
         }
@@ -142,7 +174,7 @@ pub struct Placement {
 
 /// Some kinds of column.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Kinds(u16);
+pub struct Kinds(u32);
 
 impl Kinds {
     /// Whether this is one of them.
@@ -160,6 +192,11 @@ impl Kinds {
             left &= left - 1;
             Some(*kind)
         })
+    }
+
+    #[inline]
+    pub(crate) fn of<const N: usize>(needs: [(ColumnKind, bool); N]) -> Self {
+        Self(needs.iter().fold(0, |bits, &(kind, is_needed)| bits | u32::from(is_needed) << kind as u8))
     }
 
     #[inline]
@@ -269,7 +306,8 @@ macro_rules! by_width {
             1 => $function::<1>,
             3 => $function::<3>,
             4 => $function::<4>,
-            _ => $function::<12>,
+            12 => $function::<12>,
+            _ => $function::<16>,
         }
     };
 }

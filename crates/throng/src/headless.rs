@@ -1,5 +1,7 @@
 use crate::{Camera, Error, Gpu, Picture, Renderer, Sample, Scene, Settings, Stats, View};
 
+type Draw<'a> = &'a mut dyn FnMut(&Scene, &Camera) -> Result<(), Error>;
+
 /// Turns scenes into pictures, with no window. Later pictures of a scene upload only what has changed.
 #[derive(Debug)]
 pub struct Headless {
@@ -27,10 +29,34 @@ impl Headless {
 
     /// Draws a picture of `[width, height]` and waits for it. The same input gives the same bytes.
     pub fn render(&mut self, scene: &Scene, camera: &Camera, size: [u32; 2]) -> Result<Picture, Error> {
+        self.draw(size, |draw, _| draw(scene, camera))
+    }
+
+    /// Draws a picture with motion blur. Before each sample, `stage` is given a moment while the shutter is open, from
+    /// 0 to 1. It moves the scene there and returns the camera. The farther things move, the more
+    /// [samples](Self::samples) they need.
+    pub fn film<S: AsRef<Scene>>(
+        &mut self,
+        scene: &mut S,
+        size: [u32; 2],
+        mut stage: impl FnMut(&mut S, f64) -> Result<Camera, Error>,
+    ) -> Result<Picture, Error> {
+        self.draw(size, |draw, sample| {
+            let camera = stage(scene, sample.time())?;
+            draw(scene.as_ref(), &camera)
+        })
+    }
+
+    /// `each` is given a function that draws one sample.
+    fn draw(
+        &mut self,
+        size: [u32; 2],
+        each: impl FnMut(Draw, Sample) -> Result<(), Error>,
+    ) -> Result<Picture, Error> {
         // Running out of memory makes every later use of the resource invalid, so both kinds are caught.
         let invalid = self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let memory = self.gpu.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
-        let picture = self.draw(scene, camera, size);
+        let picture = self.sample(size, each);
         match [memory.pop(), invalid.pop()].map(pollster::block_on) {
             [Some(error), _] | [_, Some(error)] => Err(Error::device(error)),
             _ => picture,
@@ -42,12 +68,21 @@ impl Headless {
         self.view.stats()
     }
 
-    fn draw(&mut self, scene: &Scene, camera: &Camera, size: [u32; 2]) -> Result<Picture, Error> {
+    fn sample(
+        &mut self,
+        size: [u32; 2],
+        mut each: impl FnMut(Draw, Sample) -> Result<(), Error>,
+    ) -> Result<Picture, Error> {
         let target = self.gpu.target(size)?;
         let mut previous = None;
         for sample in Sample::all(self.samples) {
             let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-            self.renderer.export(&mut encoder, scene, camera, &mut self.view, &target, sample)?;
+            each(
+                &mut |scene, camera| {
+                    Ok(self.renderer.export(&mut encoder, scene, camera, &mut self.view, &target, sample)?)
+                },
+                sample,
+            )?;
             if let Some(submission) = previous.replace(self.gpu.queue.submit([encoder.finish()])) {
                 self.gpu.wait_for(submission)?;
             }

@@ -19,16 +19,16 @@ pub use throng_io::{
     Document, FileCamera, FileError, FileSet, Picture, load, load_model, load_panorama, load_variants,
 };
 pub use throng_render::{
-    Feed, Hit, Outputs, Pick, Picked, Region, RenderError, Renderer, Sample, Settings, SharedShadows, Stats,
-    Strided, Target, Tier, View, device_descriptor, prepare,
+    AntiAliasing, Feed, Hit, Outputs, Pick, Picked, Region, RenderError, Renderer, Sample, Settings,
+    SharedShadows, Stats, Strided, Target, Tier, View, device_descriptor, prepare,
 };
 pub use throng_scene::{
     AlphaMode, Ambient, Atmosphere, Bounds, Camera, Clip, ColorSpace, DepthOrder, Dissolve, Edges,
     Environment, Facing, FeedKind, Fog, Found, Grid, Ground, HeightFog, Highlight, Hook, Instance,
     InstanceId, Instances, InstancesMut, Kept, Level, LevelStart, Light, LightShape, Lighting, Lod, Material,
-    Matrix, Mesh, MeshData, Model, ModelId, Outline, Panorama, Part, Placing, Projection, Quaternion,
+    Matrix, Mesh, MeshData, Model, ModelId, Morph, Outline, Panorama, Part, Placing, Projection, Quaternion,
     Scatter, Scene, SceneError, Set, SetId, SetMut, Shadows, Shape, Sky, SkySource, Sun, Texture, TextureMap,
-    Tonemap, Vector, Vector4, Wind, Wrap,
+    Tonemap, Vector, Vector4, Wind, Wrap, rig,
 };
 pub use wgpu;
 
@@ -49,5 +49,6 @@ pub mod prelude {
 #[doc = include_str!("../../../docs/forests.md")]
 #[doc = include_str!("../../../docs/light.md")]
 #[doc = include_str!("../../../docs/looks.md")]
+#[doc = include_str!("../../../docs/motion.md")]
 #[doc = include_str!("../../../docs/embedding.md")]
 struct Manual;

@@ -165,3 +165,52 @@ fn a_real_panorama_lights_from_above() {
     });
     assert!(linear(pixel(&picture, 32, 8)).y > 1.5 * linear(pixel(&picture, 32, 56)).y);
 }
+
+/// As a model each animation is compared, and as a scene the one that plays.
+#[test]
+fn poses_match_those_of_the_cpu() {
+    let files = ["Fox", "RiggedFigure", "Animation_Skin", "InterpolationTest", "AnimatedMorphCube"];
+    let files = files.into_iter().flat_map(|name| models_in(&folder().join("gltf").join(name)));
+    for path in files.chain([folder().join("nature/packed/goblin.glb")]) {
+        let (model, mut document) = (throng::load_model(&path).unwrap(), throng::load(&path).unwrap());
+        with_rig(Settings { lod: throng::Lod::Finest, ..tiers()[2] }, |rig| {
+            let alone = |model: Model, row: Instance| {
+                let mut scene = Scene::new();
+                let model = scene.add_model(model);
+                scene.place(model, row).unwrap();
+                scene
+            };
+            let camera = Camera::framing(&alone(model.clone(), Instance::default()).bounds(), 1.5);
+            let mut draw = |scene: &mut Scene| {
+                scene.environment.sun = Some(Sun { shadows: Shadows::Off, ..Sun::default() });
+                rig.live(scene, &camera, [240, 160])
+            };
+            let expected = |number: usize, time: f32| {
+                alone(posed(&model, number, time.into(), &[]), Instance::default())
+            };
+            if model.animations().is_empty() {
+                // Its skins are baked in, as its joints stand.
+                return assert_alike(
+                    &draw(&mut alone(model.clone(), Instance::default())),
+                    &draw(&mut document.scene),
+                );
+            }
+            for (number, animation) in model.animations().iter().enumerate() {
+                for time in [0.23, 0.71].map(|share| share * animation.duration()) {
+                    println!("{}, {} at {time}", path.display(), animation.name);
+                    let reference = draw(&mut expected(number, time));
+                    assert_alike(
+                        &draw(&mut alone(
+                            model.clone(),
+                            Instance::default().animation(number as u32).phase(time),
+                        )),
+                        &reference,
+                    );
+                    document.choose_animation(&number.to_string()).unwrap();
+                    document.seek(time.into()).unwrap();
+                    assert_alike(&draw(&mut document.scene), &reference);
+                }
+            }
+        });
+    }
+}

@@ -5,7 +5,7 @@ use std::{collections::VecDeque, hint::black_box, time::Instant};
 use clap::Parser;
 use fastrand::Rng;
 use serde_json::json;
-use throng::{Error, Gpu, InstanceId, SetId, prelude::*, wgpu};
+use throng::{AntiAliasing, Error, Gpu, InstanceId, SetId, prelude::*, wgpu};
 
 /// Prints a line of JSON for each kind of change
 #[derive(Debug, Parser)]
@@ -255,7 +255,8 @@ fn main() -> Result<(), Error> {
     let gpu = Gpu::open()?;
     let (renderer, target) =
         (Renderer::new(&gpu.device, &gpu.queue, Settings::default())?, gpu.target([64, 64])?);
-    let mut bench = Bench { gpu, renderer, target, view: View::new(), rng: Rng::with_seed(1), frames };
+    let mut bench =
+        Bench { gpu, renderer, target, view: View::with(AntiAliasing::Off), rng: Rng::with_seed(1), frames };
     bench.lists()?;
     bench.floors((1e7 * scale).max(1.0) as usize)?;
     bench.tiles()?;

@@ -2,10 +2,10 @@
 
 mod valley;
 
-use throng::Picture;
+use throng::{Headless, Picture};
 
 use crate::{
-    Outcome,
+    Outcome, look,
     options::{Demo, DemoName},
     render,
 };
@@ -22,5 +22,7 @@ pub fn run(options: &Demo) -> Outcome {
     let (mut scene, camera) = build()?;
     eprintln!("drawing {} instances, {} triangles", scene.instance_count(), scene.triangle_count());
     let size = options.look.size.unwrap_or(render::DEFAULT_SIZE);
-    render::save(&render::draw(&mut scene, camera, size, &options.look)?, &output)
+    look::restyle(&mut scene, &options.look)?;
+    let mut headless = look::headless(&options.look, Headless::SAMPLES)?;
+    render::save(&headless.render(&scene, &look::developed(camera, &options.look), size)?, &output)
 }

@@ -1,10 +1,13 @@
 use glam::{DAffine3, DMat3, DQuat, DVec3};
-use throng_scene::{Camera, Projection};
+use throng_scene::{
+    Camera, Projection,
+    rig::{Local, Track},
+};
 
 use super::{
-    animation::Track,
+    animation::tracks,
     container::File,
-    hierarchy::{Hierarchy, Local},
+    hierarchy::{Hierarchy, local_of},
     schema::{item, label},
 };
 use crate::error::{Result, Within, fail};
@@ -44,12 +47,12 @@ impl FileCamera {
 
         let nodes: Vec<usize> = hierarchy.ancestry(node).collect();
         let mut chain: Vec<_> =
-            nodes.iter().map(|&node| (Local::of(&file.root.nodes[node]), Vec::new())).collect();
+            nodes.iter().map(|&node| (local_of(&file.root.nodes[node]), Vec::new())).collect();
         for (number, animation) in file.root.animations.iter().enumerate() {
             for channel in &animation.channels {
                 if let Some(link) = nodes.iter().position(|&node| Some(node) == channel.target.node) {
                     chain[link].1.extend(
-                        Track::read(file, animation, channel).within(format_args!("animation {number}"))?,
+                        tracks(file, animation, channel, 0).within(format_args!("animation {number}"))?,
                     );
                 }
             }

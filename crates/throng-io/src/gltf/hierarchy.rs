@@ -2,33 +2,18 @@
 
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 
+use throng_scene::rig::Local;
+
 use super::schema::{Node, Root, item, label};
 use crate::error::{Result, fail};
 
 /// A node's transform relative to its parent.
-#[derive(Clone, Copy, Debug)]
-pub struct Local {
-    pub matrix: Option<DAffine3>,
-    pub translation: DVec3,
-    pub rotation: DQuat,
-    pub scale: DVec3,
-}
-
-impl Local {
-    pub fn of(node: &Node) -> Self {
-        Self {
-            matrix: node.matrix.map(|matrix| DAffine3::from_mat4(DMat4::from_cols_array(&matrix))),
-            translation: node.translation.map_or(DVec3::ZERO, DVec3::from),
-            rotation: node.rotation.map_or(DQuat::IDENTITY, DQuat::from_array),
-            scale: node.scale.map_or(DVec3::ONE, DVec3::from),
-        }
-    }
-
-    pub fn transform(&self) -> DAffine3 {
-        let parts = || {
-            DAffine3::from_scale_rotation_translation(self.scale, self.rotation.normalize(), self.translation)
-        };
-        self.matrix.unwrap_or_else(parts)
+pub fn local_of(node: &Node) -> Local {
+    Local {
+        matrix: node.matrix.map(|matrix| DAffine3::from_mat4(DMat4::from_cols_array(&matrix))),
+        translation: node.translation.map_or(DVec3::ZERO, DVec3::from),
+        rotation: node.rotation.map_or(DQuat::IDENTITY, DQuat::from_array),
+        scale: node.scale.map_or(DVec3::ONE, DVec3::from),
     }
 }
 
@@ -55,7 +40,7 @@ impl Hierarchy {
         let mut world = vec![DAffine3::NAN; nodes.len()];
         for node in descend(nodes, &roots) {
             let above = parents[node].map_or(DAffine3::IDENTITY, |parent| world[parent]);
-            world[node] = above * Local::of(&nodes[node]).transform();
+            world[node] = above * local_of(&nodes[node]).transform();
             if !world[node].as_affine3a().is_finite() {
                 fail!("{} has a transform that is too large, or a rotation of length zero", name(node));
             }
@@ -68,8 +53,7 @@ impl Hierarchy {
 
     /// The nodes of a scene, each before its children. A file with no scene shows all its nodes.
     pub fn shown(&self, root: &Root, scene: Option<&[usize]>) -> Result<Vec<usize>> {
-        let all = || (0..root.nodes.len()).filter(|&node| self.parents[node].is_none()).collect();
-        let roots: Vec<usize> = scene.map_or_else(all, <[usize]>::to_vec);
+        let roots: Vec<usize> = scene.map_or_else(|| self.roots(), <[usize]>::to_vec);
         roots.iter().try_for_each(|&node| item(&root.nodes, node, "node").map(drop))?;
         // Nodes that stand in for others are not shown for themselves.
         let coarser: Vec<usize> = root
@@ -92,6 +76,10 @@ impl Hierarchy {
         let mut shown = descend(&root.nodes, &roots);
         shown.retain(|&node| !is_hidden[node]);
         Ok(shown)
+    }
+
+    pub fn roots(&self) -> Vec<usize> {
+        (0..self.parents.len()).filter(|&node| self.parents[node].is_none()).collect()
     }
 
     /// A node, then its parent, and so on.

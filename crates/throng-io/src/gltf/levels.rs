@@ -5,7 +5,7 @@ use serde::Deserialize;
 use throng_scene::{LevelStart, Model};
 
 use super::{
-    hierarchy::{Hierarchy, Local, descend},
+    hierarchy::{Hierarchy, descend, local_of},
     schema::{Node, item},
 };
 use crate::error::{Result, Within, fail};
@@ -20,12 +20,12 @@ pub fn coarser(node: &Node) -> &[usize] {
 
 /// The nodes with meshes of each of a node's levels, finest first.
 pub fn members(nodes: &[Node], hierarchy: &Hierarchy, node: usize) -> Result<Vec<Vec<Member>>> {
-    let own_from_parent = Local::of(&nodes[node]).transform().inverse();
+    let own_from_parent = local_of(&nodes[node]).transform().inverse();
     let level = |&top: &usize| {
-        let parent_from_top = Local::of(item(nodes, top, "node").within("MSFT_lod")?).transform();
+        let parent_from_top = local_of(item(nodes, top, "node").within("MSFT_lod")?).transform();
         let is_in_place = top == node
             || !own_from_parent.is_finite()
-            || parent_from_top == Local::of(&nodes[node]).transform();
+            || parent_from_top == local_of(&nodes[node]).transform();
         let own_from_top = if is_in_place { DAffine3::IDENTITY } else { own_from_parent * parent_from_top };
         let member = |below: usize| {
             let between = hierarchy.ancestry(below).take_while(|&above| above != top);
@@ -33,7 +33,7 @@ pub fn members(nodes: &[Node], hierarchy: &Hierarchy, node: usize) -> Result<Vec
                 below,
                 own_from_top
                     * between
-                        .fold(DAffine3::IDENTITY, |so_far, at| Local::of(&nodes[at]).transform() * so_far),
+                        .fold(DAffine3::IDENTITY, |so_far, at| local_of(&nodes[at]).transform() * so_far),
             )
         };
         Ok(descend(nodes, &[top])

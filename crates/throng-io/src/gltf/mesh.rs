@@ -1,14 +1,14 @@
-//! Meshes, in the pose that their default morph weights and their joints' own transforms give them.
+//! Meshes, with their skins and morph targets.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, ops::Range};
 
 use glam::{Affine3A, Mat4, Vec3};
-use throng_scene::{AlphaMode, Mesh, MeshData, Model, Part};
+use throng_scene::{AlphaMode, Mesh, MeshData, Model, Morph, Part};
 
 use super::{
     container::File,
     material::Look,
-    schema::{Primitive, item, label},
+    schema::{Attributes, Primitive, item, label},
 };
 use crate::error::{Result, Within, fail};
 
@@ -20,13 +20,13 @@ const TRIANGLES: u32 = 4;
 const TRIANGLE_STRIP: u32 = 5;
 const TRIANGLE_FAN: u32 = 6;
 
-/// What shapes a mesh besides its own vertices.
-#[derive(Default)]
-pub struct Pose<'a> {
-    /// Overrides the mesh's morph weights.
-    pub weights: Option<&'a [f32]>,
-    /// For each joint, the transform from the mesh's space to the model's.
-    pub joints: Vec<Mat4>,
+/// What becomes of a mesh's skin and morph targets.
+pub enum Pose<'a> {
+    /// They are baked in: with these weights in the place of the mesh's, and for each joint, the transform from the
+    /// mesh's space to the model's.
+    Stored { weights: Option<&'a [f32]>, joints: Vec<Mat4> },
+    /// They are kept, for these joints and weights of a rig. Without a skin, the mesh hangs on the one joint, if any.
+    Live { joints: Range<usize>, is_skinned: bool, first_weight: u16 },
 }
 
 pub fn read(file: &File, index: usize, pose: &Pose, looks: &HashMap<Option<usize>, Look>) -> Result<Model> {
@@ -35,8 +35,8 @@ pub fn read(file: &File, index: usize, pose: &Pose, looks: &HashMap<Option<usize
         let mut parts = Vec::new();
         for (number, primitive) in mesh.primitives.iter().enumerate() {
             let look = &looks[&primitive.material];
-            let weights = pose.weights.unwrap_or(&mesh.weights);
-            let mesh = primitive_mesh(file, primitive, look, weights, &pose.joints);
+
+            let mesh = primitive_mesh(file, primitive, look, &mesh.weights, pose);
             let mesh = mesh.within(format_args!("primitive {number}"))?;
             parts.extend(mesh.map(|mesh| settled(Part { mesh, material: look.material.clone() })));
         }
@@ -73,8 +73,8 @@ fn primitive_mesh(
     file: &File,
     primitive: &Primitive,
     look: &Look,
-    weights: &[f32],
-    joints: &[Mat4],
+    usual_weights: &[f32],
+    pose: &Pose,
 ) -> Result<Option<Mesh>> {
     let mode = primitive.mode.unwrap_or(TRIANGLES);
     if !primitive.attributes.contains_key("POSITION") {
@@ -112,9 +112,34 @@ fn primitive_mesh(
         TRIANGLE_FAN => indices.windows(2).skip(1).map(|w| [w[0], w[1], indices[0]]).collect(),
         other => fail!("{other} is not a primitive mode"),
     };
-    morph(file, primitive, weights, &mut data).within("morph targets")?;
-    if !joints.is_empty() {
-        skin(file, primitive, joints, &mut data).within("skin")?;
+    data.morphs = morphs(file, primitive, &data).within("morph targets")?;
+    let vertices = data.positions.len();
+    match pose {
+        Pose::Stored { weights, joints } => {
+            bake_morphs(weights.unwrap_or(usual_weights), &mut data);
+            if !joints.is_empty() {
+                bake_skin(
+                    &influences(file, primitive, joints.len(), vertices).within("skin")?,
+                    joints,
+                    &mut data,
+                );
+            }
+        }
+        &Pose::Live { ref joints, is_skinned, first_weight } => {
+            data.first_weight = first_weight;
+            let whole = || Ok(vec![vec![(0, 1.0)]; if joints.is_empty() { 0 } else { vertices }]);
+            let influences = if is_skinned {
+                influences(file, primitive, joints.len(), vertices).within("skin")
+            } else {
+                whole()
+            };
+            for mut own in influences? {
+                own.sort_by(|a, b| b.1.total_cmp(&a.1));
+                own.resize(4, (0, 0.0));
+                data.joints.push(std::array::from_fn(|at| (joints.start + own[at].0) as u16));
+                data.joint_weights.push(std::array::from_fn(|at| own[at].1));
+            }
+        }
     }
     Ok(Some(Mesh::new(data)?))
 }
@@ -134,12 +159,12 @@ fn vertices(file: &File, primitive: &Primitive, look: &Look) -> Result<MeshData>
     };
     let mut data = MeshData {
         positions: attribute(primitive, "POSITION", |accessor| file.vectors(accessor))?,
-        triangles: Vec::new(),
-        lines: Vec::new(),
+
         normals: attribute(primitive, "NORMAL", |accessor| file.vectors(accessor))?,
         tangents: attribute(primitive, "TANGENT", |accessor| file.vectors(accessor))?,
         uvs: [uvs(0)?, uvs(1)?],
         colors: attribute(primitive, "COLOR_0", |accessor| file.colors(accessor))?,
+        ..MeshData::default()
     };
     if look.material.maps().into_iter().flatten().any(|map| data.uvs[usize::from(map.uv_set)].is_empty()) {
         file.warn("a textured primitive has no texture coordinates, and takes the colour of one texel");
@@ -156,38 +181,68 @@ fn vertices(file: &File, primitive: &Primitive, look: &Look) -> Result<MeshData>
     Ok(data)
 }
 
-fn morph(file: &File, primitive: &Primitive, weights: &[f32], data: &mut MeshData) -> Result<()> {
-    for (target, &weight) in primitive.targets.iter().zip(weights).filter(|&(_, &weight)| weight != 0.0) {
-        for (name, values) in [("POSITION", &mut data.positions), ("NORMAL", &mut data.normals)] {
-            let Some(&accessor) = target.get(name).filter(|_| !values.is_empty()) else { continue };
+fn morphs(file: &File, primitive: &Primitive, data: &MeshData) -> Result<Vec<Morph>> {
+    let morph = |target: &Attributes| {
+        let read = |name: &str, count: usize| {
+            let Some(&accessor) = target.get(name).filter(|_| count > 0) else {
+                return Ok(vec![Vec3::ZERO; count]);
+            };
             let offsets: Vec<Vec3> = file.vectors(accessor)?;
-            if offsets.len() != values.len() {
-                fail!("{name} has {} elements for {} vertices", offsets.len(), values.len());
+            if offsets.len() != count {
+                fail!("{name} has {} elements for {count} vertices", offsets.len());
             }
-            values.iter_mut().zip(offsets).for_each(|(value, offset)| *value += offset * weight);
-        }
-    }
-    Ok(())
+            Ok(offsets)
+        };
+        Ok(Morph {
+            positions: read("POSITION", data.positions.len())?,
+            normals: read("NORMAL", data.normals.len())?,
+        })
+    };
+    primitive.targets.iter().map(morph).collect()
 }
 
-fn skin(file: &File, primitive: &Primitive, joints: &[Mat4], data: &mut MeshData) -> Result<()> {
-    let mut blends = vec![Mat4::ZERO; data.positions.len()];
+fn bake_morphs(weights: &[f32], data: &mut MeshData) {
+    for (morph, &weight) in
+        std::mem::take(&mut data.morphs).into_iter().zip(weights).filter(|(_, weight)| **weight != 0.0)
+    {
+        let pairs =
+            data.positions.iter_mut().zip(morph.positions).chain(data.normals.iter_mut().zip(morph.normals));
+        pairs.for_each(|(value, offset)| *value += offset * weight);
+    }
+}
+
+/// Each vertex's joints and weights.
+fn influences(
+    file: &File,
+    primitive: &Primitive,
+    joints: usize,
+    vertices: usize,
+) -> Result<Vec<Vec<(usize, f32)>>> {
+    let mut all = vec![Vec::new(); vertices];
     for set in 0.. {
         let attribute = |name| primitive.attributes.get(&format!("{name}_{set}")).copied();
         let Some((indices, weights)) = attribute("JOINTS").zip(attribute("WEIGHTS")) else { break };
         let (indices, weights) = (file.integers(indices, 4)?, file.floats(weights, &[4])?.0);
-        if indices.len() != blends.len() * 4 || weights.len() != indices.len() {
-            fail!(
-                "JOINTS_{set} and WEIGHTS_{set} must have one element for each of {} vertices",
-                blends.len()
-            );
+        if indices.len() != vertices * 4 || weights.len() != indices.len() {
+            fail!("JOINTS_{set} and WEIGHTS_{set} must have one element for each of {vertices} vertices");
         }
         for (at, (joint, weight)) in
             indices.into_iter().zip(weights).enumerate().filter(|(_, pair)| pair.1 != 0.0)
         {
-            blends[at / 4] += *item(joints, joint as usize, "joint")? * weight;
+            if joint as usize >= joints {
+                fail!("there is no joint {joint}; the skin has {joints}");
+            }
+            all[at / 4].push((joint as usize, weight));
         }
     }
+    Ok(all)
+}
+
+fn bake_skin(influences: &[Vec<(usize, f32)>], joints: &[Mat4], data: &mut MeshData) {
+    let blends: Vec<Mat4> = influences
+        .iter()
+        .map(|own| own.iter().map(|&(joint, weight)| joints[joint] * weight).sum())
+        .collect();
     data.transform_vertices(|vertex| match blends[vertex].w_axis.w {
         0.0 => Affine3A::IDENTITY,
         total => Affine3A::from_mat4(blends[vertex] / total),
@@ -198,5 +253,4 @@ fn skin(file: &File, primitive: &Primitive, joints: &[Mat4], data: &mut MeshData
         .iter_mut()
         .filter(|triangle| is_mirrored(triangle[0]))
         .for_each(|triangle| triangle.swap(1, 2));
-    Ok(())
 }

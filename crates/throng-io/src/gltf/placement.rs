@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use bytemuck::cast_slice;
 use glam::{DAffine3, DVec3, Vec3};
-use throng_scene::{Instance, Instances, table::ColumnKind};
+use throng_scene::{Instances, table::ColumnKind};
 
 use super::{
+    animation::Skeleton,
     container::File,
     hierarchy::{Hierarchy, descend},
     levels::{self, Member},
@@ -56,7 +57,12 @@ pub fn look(nodes: &[Node], node: usize, levels: &[Vec<Member>]) -> Look {
 }
 
 /// Gathers plain nodes by what they show, in order of first appearance.
-pub fn group(nodes: &[Node], shown: &[usize], hierarchy: &Hierarchy) -> Result<Vec<Group>> {
+pub fn group(
+    nodes: &[Node],
+    shown: &[usize],
+    hierarchy: &Hierarchy,
+    skeleton: &Skeleton,
+) -> Result<Vec<Group>> {
     let mut groups: Vec<Group> = Vec::new();
     let mut anchor = None;
     let mut shared = HashMap::new();
@@ -78,7 +84,7 @@ pub fn group(nodes: &[Node], shown: &[usize], hierarchy: &Hierarchy) -> Result<V
         let anchor = *anchor.get_or_insert(if is_far { position.round() } else { DVec3::ZERO });
         let cell = ((position - anchor) / CELL).round();
         let mut group = groups.len();
-        if !poses(node) && instancing(node).is_none() {
+        if !poses(node) && !skeleton.morphing.contains(&index) && instancing(node).is_none() {
             group = *shared.entry((look(nodes, index, &levels), cell.as_i64vec3())).or_insert(group);
         }
         match groups.get_mut(group) {
@@ -89,26 +95,21 @@ pub fn group(nodes: &[Node], shown: &[usize], hierarchy: &Hierarchy) -> Result<V
     Ok(groups)
 }
 
-/// A group's parent transform and table. Instances' alpha counts only if their model `blends`.
-pub fn read(
-    file: &File,
-    group: &Group,
-    hierarchy: &Hierarchy,
-    blends: bool,
-) -> Result<(DAffine3, Instances)> {
-    let (node, world) = (&file.root.nodes[group.nodes[0]], hierarchy.world[group.nodes[0]]);
-    if let Some(attributes) = instancing(node) {
-        let (origin, table) =
-            recentred(instanced(file, attributes, blends).within("EXT_mesh_gpu_instancing")?);
-        return Ok((world * DAffine3::from_translation(origin.as_dvec3()), table));
-    } else if node.skin.is_some() {
-        return Ok((world, Instance::default().into()));
-    }
-    let rows = group.nodes.iter().map(|&node| {
-        let DAffine3 { matrix3, translation } = hierarchy.world[node];
-        Instance::from_matrix(DAffine3 { matrix3, translation: translation - group.origin }.as_affine3a())
-    });
-    Ok((DAffine3::from_translation(group.origin), rows.collect()))
+/// How a group's instances are placed.
+pub enum Placed {
+    /// By a table, which a transform takes to the node's space.
+    Instanced(DAffine3, Instances),
+    /// One at each node, from an origin.
+    AtNodes(DVec3),
+}
+
+/// Instances' alpha counts only if their model `blends`.
+pub fn read(file: &File, group: &Group, blends: bool) -> Result<Placed> {
+    let Some(attributes) = instancing(&file.root.nodes[group.nodes[0]]) else {
+        return Ok(Placed::AtNodes(group.origin));
+    };
+    let (origin, table) = recentred(instanced(file, attributes, blends).within("EXT_mesh_gpu_instancing")?);
+    Ok(Placed::Instanced(DAffine3::from_translation(origin.as_dvec3()), table))
 }
 
 /// Takes map coordinates out of the rows, where a turned node would round them coarsely.

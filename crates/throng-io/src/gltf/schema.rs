@@ -141,7 +141,7 @@ objects! {
     Image { uri: Option<String>, buffer_view: Option<usize> }
     Camera { name: Option<String>, perspective: Option<Perspective>, orthographic: Option<Orthographic> }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
-    Animation { channels: Vec<Channel>, samplers: Vec<AnimationSampler> }
+    Animation { name: Option<String>, channels: Vec<Channel>, samplers: Vec<AnimationSampler> }
 }
 
 strict_objects! {

@@ -123,13 +123,12 @@ impl Object {
             corner.1.map(|at| self.uvs[at].with_y(1.0 - self.uvs[at].y))
         });
         Ok(Mesh::new(MeshData {
-            lines: Vec::new(),
             positions: corners.iter().map(|corner| (self.positions[corner.0].0 - origin).as_vec3()).collect(),
             triangles,
             normals: column(&corners, Vec3::ZERO, |corner| corner.2.map(|at| self.normals[at])),
             uvs: [uvs, Vec::new()],
             colors: column(&corners, [1.0; 4], |corner| self.positions[corner.0].1),
-            tangents: Vec::new(),
+            ..MeshData::default()
         })?)
     }
 }

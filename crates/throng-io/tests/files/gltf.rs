@@ -407,3 +407,56 @@ fn an_instances_alpha_counts_only_in_a_material_that_blends() {
     let material = &document.scene.models().next().unwrap().1.parts()[0].material;
     assert!(material.alpha_mode.blends() && material.clear_coat == 0.5 && document.warnings.is_empty());
 }
+
+/// The triangle's node slides 4 m along x in two seconds; a second animation lifts a parent of it; a third competes.
+fn animated() -> Builder {
+    let mut file = Builder::new();
+    let times = file.floats("SCALAR", &[[0.0], [2.0]]);
+    let slide = file.floats("VEC3", &[[0.0; 3], [4.0, 0.0, 0.0]]);
+    let lift = file.floats("VEC3", &[[0.0; 3], [0.0, 2.0, 0.0]]);
+    let parent = file.push("nodes", json!({"children": [0]}));
+    file.json["scenes"][0]["nodes"] = json!([parent]);
+    let moving = |name, node, output| json!({"name": name, "samplers": [{"input": times, "output": output}], "channels": [{"sampler": 0, "target": {"node": node, "path": "translation"}}]});
+    file.json["animations"] =
+        json!([moving("slide", 0, slide), moving("lift", parent, lift), moving("rival", 0, lift)]);
+    file
+}
+
+#[test]
+fn animations_of_different_nodes_play_together_and_hold_their_ends() {
+    let mut instanced = animated();
+    let offsets = instanced.floats("VEC3", &[[0.0; 3], [0.0, 0.0, 5.0]]);
+    instanced.instancing(json!({"TRANSLATION": offsets}));
+    for file in [animated(), instanced] {
+        let mut document = file.load().unwrap();
+        let corner = |document: &mut Document, time| {
+            document.seek(time).map(|()| document.scene.bounds().min).unwrap()
+        };
+        assert_eq!(
+            [-1.0, 1.0, 9.0].map(|time| corner(&mut document, time)),
+            [DVec3::ZERO, DVec3::new(2.0, 1.0, 0.0), DVec3::new(4.0, 2.0, 0.0)]
+        );
+        document.choose_animation("rival").unwrap();
+        assert_eq!(corner(&mut document, 1.0), DVec3::Y);
+        assert!(document.choose_animation("4").is_err() && document.seek(f64::NAN).is_err());
+    }
+}
+
+#[test]
+fn a_model_keeps_its_moving_parts_and_its_bounds_hold_every_pose() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.glb"), animated().glb()).unwrap();
+    let model = throng_io::load_model(folder.path().join("a.glb")).unwrap();
+    assert_eq!(
+        model.animations().iter().map(|own| &own.name[..]).collect::<Vec<_>>(),
+        ["slide", "lift", "rival", "all"]
+    );
+    assert!(model.shapes()[0].posed_bounds().max.abs_diff_eq(DVec3::new(5.0, 3.0, 0.0), 1e-3));
+}
+
+#[test]
+fn a_faulty_animation_is_named() {
+    let mut file = animated();
+    file.json["animations"][1]["samplers"][0]["interpolation"] = json!("CUBICSPLINE");
+    assert!(file.load().unwrap_err().starts_with("animation 1: sampler 0"));
+}

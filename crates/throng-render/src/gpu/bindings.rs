@@ -68,6 +68,7 @@ fn binding_type(name: &str, space: AddressSpace, inner: &TypeInner) -> BindingTy
             format: match format {
                 StorageFormat::R32Uint => TextureFormat::R32Uint,
                 StorageFormat::R32Float => TextureFormat::R32Float,
+                StorageFormat::Rg32Float => TextureFormat::Rg32Float,
                 StorageFormat::Rgba32Uint => TextureFormat::Rgba32Uint,
                 StorageFormat::Rgba16Float => TextureFormat::Rgba16Float,
                 StorageFormat::Rgba32Float => TextureFormat::Rgba32Float,
@@ -77,8 +78,8 @@ fn binding_type(name: &str, space: AddressSpace, inner: &TypeInner) -> BindingTy
         },
         ImageClass::Depth { .. } => sampled(TextureSampleType::Depth),
         ImageClass::Sampled { kind: naga::ScalarKind::Uint, .. } => sampled(TextureSampleType::Uint),
-        // Whatever is filtered is an array, if only of one layer.
-        _ => sampled(TextureSampleType::Float { filterable: arrayed }),
+        // Of what is filtered, only the history is no array.
+        _ => sampled(TextureSampleType::Float { filterable: arrayed || name == "past_resolved" }),
     }
 }
 

@@ -30,6 +30,11 @@ impl Elastic {
         Ok(self.buffer.get_or_insert_with(|| super::buffer(device, self.label, wanted, self.usage)).clone())
     }
 
+    /// The buffer as it is, with its contents.
+    pub fn held(&mut self, device: &wgpu::Device) -> Result<wgpu::Buffer, RenderError> {
+        self.buffer.clone().map_or_else(|| self.fit(device, 0), Ok)
+    }
+
     /// Writes `pieces` one after another, and binds the buffer by its label.
     pub fn fill(
         &mut self,

@@ -55,7 +55,7 @@ const SOFTWARE = 1 << 17;
         const FINISHES = 1 << 24;
         /// Some material blends.
         const BLENDS = 1 << 25;
-        /// The round is of what blends.
+        /// The round is of what blends. In its draws, the triangles of one pixel have been worked out beforehand.
         const SORTING = 1 << 26;
         const LIGHTS = 1 << 27;
         const LIGHT_SHADOWS = 1 << 28;
@@ -72,8 +72,21 @@ const SOFTWARE = 1 << 17;
         /// Something reads what each pixel shows.
         const GUIDE = 1 << 36;
 
+        /// Some model has a rig, and some rig morph weights.
+        const POSES = 1 << 37;
+        const MORPHS = 1 << 38;
+        /// The view wants motion vectors.
+        const MOTION = 1 << 39;
+        /// The pass reads the last frame's records.
+        const PAST = 1 << 40;
+        const TEMPORAL = 1 << 41;
+        const SPATIAL = 1 << 42;
+        const BLUR = 1 << 43;
+        /// The picture is developed before any of those three, and presented from their result.
+        const SMOOTHED = 1 << 44;
+
         /// What has a say in where vertices are.
-        const PLACING = Self::WIND.bits() | Self::STROKES.bits() | Self::HOOKS.bits();
+        const PLACING = Self::WIND.bits() | Self::STROKES.bits() | Self::HOOKS.bits() | Self::POSES.bits() | Self::MORPHS.bits();
         /// What has a say in a point's surface.
         const SURFACING = Self::PLACING.bits() | Self::TEXTURES.bits() | Self::MORE.bits() | Self::FINISHES.bits() | Self::CLIPS.bits();
         const SKIES = Self::PANORAMA.bits() | Self::ATMOSPHERE.bits();
@@ -116,10 +129,10 @@ static MODULES: LazyLock<VirtualResolver<'static>> = LazyLock::new(|| {
     let mut modules = VirtualResolver::new();
     for (name, source) in sources! {
         "": scatter, cull_instances, cull_clusters, prepare, raster, draw, pyramid, identify, shade, present, share;
-        "": sort, blend, screen, ink, blur_sky, keep_shadows;
+        "": sort, blend, screen, ink, blur_sky, keep_shadows, motion, smooth;
         "lib/": bindings, buckets, clipping, cutouts, dither, impostors, levels, lighting, maths, rows, shadows, sight;
         "lib/": surface, textures, vertices, visible, wind;
-        "lib/": air, clips, cover, guide, hooks, lights, reflection, sky, strokes;
+        "lib/": air, clips, cover, guide, hooks, lights, poses, records, reflection, sky, strokes;
     } {
         modules.add_module(path_of(name), source.into());
     }

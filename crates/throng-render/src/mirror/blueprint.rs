@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use throng_scene::{
     Bounds, Lod, Material, Mesh, Model, Part, Set, Shape, Texture, Wind,
     detail::{self, Detail},
+    rig::Rig,
     table::{ColumnKind, Kinds},
 };
 
@@ -24,13 +25,16 @@ pub struct Variation {
     /// Whether its instances change the look.
     is_open: bool,
     has_edges: bool,
+    /// An impostor has no inside for a clip to lay open.
+    is_clipped: bool,
     /// Whether its hook has a say in alpha.
     pub carves: bool,
 }
 
 impl Variation {
-    pub fn of(set: &Set, kinds: Kinds) -> Self {
+    pub fn of(set: &Set, kinds: Kinds, clipped_layers: u32) -> Self {
         Self {
+            is_clipped: set.layers() & clipped_layers != 0,
             reach: set.hook_reach().to_bits(),
             is_open: set.hook().is_some() || set.edges().is_some() || kinds.has(ColumnKind::Cell),
             has_edges: set.edges().is_some(),
@@ -46,8 +50,9 @@ impl Variation {
 #[derive(Clone, Debug)]
 pub struct Figure {
     pub details: Vec<Detail>,
-    /// Holds every level, at rest.
+    /// Holds every level in every pose, without wind.
     pub bounds: Bounds,
+    pub rig: Option<Rig>,
     pub top: f32,
     pub pliancy: f32,
 }
@@ -65,16 +70,25 @@ impl Blueprint {
     pub fn new(model: &Model, instead: Option<&Material>, variation: Variation, lod: Lod) -> Self {
         let runs: Vec<_> = model.shapes().chunk_by(|a, b| a == b).collect();
         let figure = |run: &&[Shape]| {
-            let shape = run[0].as_drawn(instead, variation.is_open);
+            let shape =
+                run[0].as_drawn(instead, variation.is_open || (variation.is_clipped && run[0].is_foliage()));
             let (mut details, top) = (detail::of(&shape, lod).into_owned(), Wind::top_of(&run[0]));
             for detail in details.iter_mut().skip(shape.levels().len()) {
                 // A hook has fewer vertices to move at a coarser level, and may lose all that it does.
                 detail.error = detail.error.max(LEAST_SWAYING_ERROR * top) + variation.reach();
                 detail.error *= if variation.has_edges { EDGED_ERROR } else { 1.0 };
             }
-            let bounds = details.iter().map(Detail::bounds).fold(Bounds::EMPTY, Bounds::union);
+            let bounds = match shape.rig() {
+                Some(rig) => {
+                    rig.bounds(details.iter().flat_map(|detail| &detail.parts).map(|part| &part.mesh))
+                }
+                None => details.iter().map(Detail::bounds).fold(Bounds::EMPTY, Bounds::union),
+            };
             let bounds = if bounds.is_empty() { Bounds::of([glam::DVec3::ZERO]) } else { bounds };
-            vec![Figure { details, bounds, top, pliancy: run[0].pliancy() }; run.len()]
+            vec![
+                Figure { details, bounds, rig: shape.rig().cloned(), top, pliancy: run[0].pliancy() };
+                run.len()
+            ]
         };
         Self {
             shapes: runs.par_iter().flat_map_iter(figure).collect(),

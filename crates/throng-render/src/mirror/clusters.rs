@@ -10,7 +10,7 @@ use half::f16;
 use rayon::prelude::*;
 use throng_scene::{Mesh, MeshData, packing::fold_direction, table::kd_order};
 
-use crate::layout::{CLUSTER_LOG2, CLUSTER_QUADS, Cluster, HAS_EXTRAS, HAS_UVS, NO_DIRECTION};
+use crate::layout::*;
 
 type Quad = [u32; 4];
 
@@ -44,7 +44,14 @@ fn strokes(mesh: &MeshData) -> MeshData {
         if first == second {
             let at = std::mem::replace(&mut second, data.positions.len() as u32) as usize;
             [&mut data.positions, &mut data.normals].into_iter().for_each(|values| repeat(values, at));
-            [&mut data.tangents, &mut data.colors].into_iter().for_each(|values| repeat(values, at));
+            repeat(&mut data.joints, at);
+            data.morphs
+                .iter_mut()
+                .flat_map(|morph| [&mut morph.positions, &mut morph.normals])
+                .for_each(|values| repeat(values, at));
+            [&mut data.tangents, &mut data.colors, &mut data.joint_weights]
+                .into_iter()
+                .for_each(|values| repeat(values, at));
             data.uvs.iter_mut().for_each(|values| repeat(values, at));
         }
         data.triangles.extend([[first, first, second], [second, second, first]]);
@@ -142,6 +149,20 @@ fn pack_cluster(mesh: &MeshData, numbers: &[u32]) -> Packed {
         data.extend(vertices.iter().map(|&vertex| pack_extras(mesh, vertex)));
     }
 
+    if !mesh.joints.is_empty() {
+        streams |= HAS_JOINTS;
+        data.extend(vertices.iter().map(|&vertex| pack_joints(mesh, vertex)));
+    }
+    streams |= (mesh.morphs.len() as u32) << MORPHS_SHIFT | (mesh.first_morph() as u32) << FIRST_MORPH_SHIFT;
+    for morph in &mesh.morphs {
+        data.extend(vertices.iter().map(|&vertex| {
+            let [x, y, z] = morph.positions[vertex].to_array().map(f32::to_bits);
+            let turn =
+                morph.normals.get(vertex).filter(|_| !mesh.normals.is_empty()).copied().unwrap_or_default();
+            let turn = ((turn + 2.0) * 256.0).round().as_uvec3().min(glam::UVec3::splat(1023));
+            [x, y, z, turn.x | turn.y << 10 | turn.z << 20]
+        }));
+    }
     let positions = || vertices.iter().map(|&vertex| mesh.positions[vertex]);
     let (min, max) =
         (positions().fold(Vec3::INFINITY, Vec3::min), positions().fold(Vec3::NEG_INFINITY, Vec3::max));
@@ -166,6 +187,19 @@ fn pack_extras(mesh: &MeshData, vertex: usize) -> Quad {
     let [red_green, blue_alpha] = bytemuck::cast(halves);
     let [x, y, z, handedness] = mesh.tangents.get(vertex).copied().unwrap_or_default();
     [red_green, blue_alpha, pack_direction(Vec3::new(x, y, z)), handedness.signum().to_bits()]
+}
+
+/// Each word is a joint and, in the upper half, its share of 32,768. The greatest come first.
+fn pack_joints(mesh: &MeshData, vertex: usize) -> Quad {
+    let mut words = [0; 4];
+    let (mut sum, mut given) = (0.0, 0);
+    for (word, (joint, share)) in words.iter_mut().zip(mesh.joints_of(vertex)) {
+        sum += share;
+        let weight = (sum * 32768.0).round() as u32 - given;
+        (*word, given) = (if weight == 0 { 0 } else { weight << 16 | joint as u32 }, given + weight);
+    }
+    words.sort_unstable_by(|a, b| b.cmp(a));
+    words
 }
 
 /// Octahedral, in two signed 16-bit numbers.

@@ -7,6 +7,8 @@ pub mod ladder;
 mod materials;
 mod mipmaps;
 pub mod models;
+mod panorama;
+mod rigs;
 pub mod scenes;
 pub mod sets;
 pub mod sky;

@@ -1,6 +1,12 @@
 //! Writes a model's shapes, levels and tasks into the tables.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::BTreeSet,
+    sync::{
+        Arc,
+        atomic::{AtomicU32, Ordering},
+    },
+};
 
 use bytemuck::Zeroable;
 use throng_scene::{AlphaMode, Bounds, Wind, detail::Detail};
@@ -67,6 +73,8 @@ pub struct StoredModel {
     /// The pixels by which its lines and points may lie beside or before their vertices.
     pub stroke_reach: f32,
     pub has_lightmap: bool,
+    /// Differs between models, so that no frame takes one's addresses for another's.
+    pub serial: u32,
     _held: (Block, Vec<Arc<StoredMesh>>, Vec<Arc<StoredTexture>>),
 }
 
@@ -78,13 +86,16 @@ impl StoredModel {
         store: &mut Store,
         pending: &mut Pending,
     ) -> Result<Self, RenderError> {
+        static SERIALS: AtomicU32 = AtomicU32::new(0);
         let meshes: Vec<_> = blueprint.meshes().map(|mesh| loaded.meshes[&mesh.id()].clone()).collect();
         let textures =
             blueprint.textures().map(|(texture, usage)| loaded.textures[&(texture.id(), usage)].clone());
         let textures: Vec<_> = textures.collect();
         let most = |of: fn(&Figure) -> f32| blueprint.shapes.iter().map(of).fold(0.0, f32::max);
         let reach = most(|shape| {
-            shape.details.iter().map(reach_of).fold(0.0, f32::max) + Wind::MOST_SWAY * shape.top
+            let posed = shape.rig.as_ref().map(|_| shape.bounds.reach() as f32);
+            posed.unwrap_or_else(|| shape.details.iter().map(reach_of).fold(0.0, f32::max))
+                + Wind::MOST_SWAY * shape.top
         }) + blueprint.variation.reach();
         let level_reach =
             most(|shape| (shape.bounds.center().length() + 1.1 * shape.bounds.half().length()) as f32);
@@ -96,7 +107,7 @@ impl StoredModel {
 
         // Addresses depend on the block, and the block's size on what is written: so write twice.
         let write = |base| {
-            Writer { base, words: Vec::new(), loaded, carves: blueprint.variation.carves }
+            Writer { base, words: Vec::new(), rigs: Vec::new(), loaded, carves: blueprint.variation.carves }
                 .model(blueprint, &ladder, reach)
         };
         let block = store.tables.allocate((write(0).0.len() / 4) as u32)?;
@@ -104,6 +115,7 @@ impl StoredModel {
         pending.tables.push(&block, 0, words);
 
         let clusters_at = |rung: usize| batches.iter().map(|batch| batch.costs[rung][0].total()).sum();
+        let rigs = || blueprint.shapes.iter().flat_map(|shape| &shape.rig);
         let strokes = blueprint.parts().filter(|part| !part.mesh.data().lines.is_empty());
         let stroke_reach = strokes
             .map(|part| part.material.line_width.max(part.material.point_size) + 1.0)
@@ -113,6 +125,8 @@ impl StoredModel {
                 | Flags::TEXTURES.when(!textures.is_empty())
                 | Flags::IMPOSTORS.when(blueprint.details().any(|detail| detail.impostor.is_some()))
                 | Flags::LEVELS.when(ladder.rungs.len() > 1)
+                | Flags::POSES.when(rigs().next().is_some())
+                | Flags::MORPHS.when(rigs().any(|rig| !rig.data().weights.is_empty()))
                 | Flags::WIND.when(most(|shape| shape.top) > 0.0);
         let clusters = (0..ladder.rungs.len()).map(clusters_at).collect();
         Ok(Self {
@@ -124,6 +138,7 @@ impl StoredModel {
             level_reach,
             flags,
             stroke_reach,
+            serial: SERIALS.fetch_add(1, Ordering::Relaxed),
             has_lightmap: blueprint.parts().any(|part| part.material.lightmap.is_some()),
             _held: (block, meshes, textures),
         })
@@ -155,6 +170,8 @@ pub struct Writer<'a> {
     pub loaded: &'a Loaded,
     /// Whether a hook has a say in alpha.
     pub carves: bool,
+    /// Those that have been written, with their addresses.
+    pub rigs: Vec<(throng_scene::rig::Rig, u32)>,
 }
 
 /// A batch's pass, its page of geometry, and its number among the model's batches that have those.
@@ -188,7 +205,12 @@ impl Writer<'_> {
     }
 
     fn model(mut self, blueprint: &Blueprint, ladder: &Ladder, reach: f32) -> (Vec<u32>, Vec<StoredBatch>) {
-        let slices: Vec<Vec<Slice>> = blueprint.details().map(|detail| self.slices(detail)).collect();
+        let slices: Vec<Vec<Slice>> = blueprint
+            .shapes
+            .iter()
+            .flat_map(|figure| figure.details.iter().map(move |detail| (figure, detail)))
+            .map(|(figure, detail)| self.slices(figure, detail))
+            .collect();
         let keys: BTreeSet<BatchKey> = slices.iter().flatten().filter_map(|slice| slice.key).collect();
         let batch = |&key: &BatchKey| {
             let (mut slices, mut costs) = (slices.iter(), vec![[Cost::default(); 2]; ladder.rungs.len()]);
@@ -240,11 +262,12 @@ impl Writer<'_> {
             level_count: levels.len() as u32,
             top: figure.top,
             pliancy: figure.pliancy,
-            spare: Default::default(),
+            rig: figure.rig.as_ref().map_or(NONE, |rig| self.rig(rig)),
+            spare: 0,
         }
     }
 
-    fn slices(&mut self, detail: &Detail) -> Vec<Slice> {
+    fn slices(&mut self, figure: &Figure, detail: &Detail) -> Vec<Slice> {
         if let Some(impostor) = &detail.impostor {
             let ([cluster, part], mut cost) = (self.impostor(impostor, detail), Cost::default());
             cost.clusters[IMPOSTOR_KIND as usize][0] = 1;
@@ -267,7 +290,10 @@ impl Writer<'_> {
         let (mut uses, mut first_triangle): (Vec<Use>, u32) = (Vec::new(), 0);
         for (source, number) in detail.parts.iter().zip(0..) {
             let mesh = &self.loaded.meshes[&source.mesh.id()];
-            let part = Part { first_triangle, number, ..self.part(source, mesh.hull, detail) };
+            let mut part = Part { first_triangle, number, ..self.part(source, mesh.hull, detail) };
+            if figure.rig.is_some() {
+                (part.center, part.half) = (figure.bounds.center().as_vec3(), figure.bounds.half().as_vec3());
+            }
             let (address, pass, data) =
                 (self.push(&[part]), Pass::of(source.material.alpha_mode), source.mesh.data());
             let info = (u32::from(part.flags & LEAVES != 0) * FLUTTERS)

@@ -9,7 +9,7 @@ use foldhash::fast::FixedState;
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 use throng_scene::{
-    Bounds, Model, ModelId, Moment, Revision, Scene, SceneToken, Set, SetId, table::ColumnKind,
+    Bounds, FeedKind, Model, ModelId, Moment, Revision, Scene, SceneToken, Set, SetId, table::ColumnKind,
 };
 
 use super::{
@@ -22,6 +22,7 @@ use crate::{
     RenderError,
     feed::Feeds,
     gpu::{hooks::Hooks, shaders::Flags},
+    past::Uniforms,
     plan::runs,
 };
 
@@ -32,6 +33,9 @@ pub struct Summary {
     pub flags: Flags,
     pub instances: u64,
     pub hooks: Hooks,
+    /// By rank.
+    pub uniforms: Vec<Uniforms>,
+    pub has_feeds: bool,
     /// The greatest of any set.
     pub edge_width: u32,
     pub stroke_reach: f32,
@@ -55,6 +59,8 @@ pub struct StoredScene {
     /// Sets that are missing here or may be out of date, and the layers that any of them are on.
     stale: IndexSet<SetId, FixedState>,
     stale_layers: u32,
+    /// Those that any clip cuts.
+    clipped_layers: u32,
     /// The frame in which each layer was last drawn, and a frame before which no set was.
     layers_drawn: [u64; 32],
     earliest: u64,
@@ -75,6 +81,7 @@ impl StoredScene {
             moment: Moment::default(),
             stale: IndexSet::default(),
             stale_layers: 0,
+            clipped_layers: 0,
             layers_drawn: [0; 32],
             earliest: 0,
         }
@@ -117,6 +124,10 @@ impl StoredScene {
         store: &mut Store,
         pending: &mut Pending<'a>,
     ) -> Result<(), RenderError> {
+        let clipped = scene.environment.clips.iter().fold(0, |layers, clip| layers | clip.layers);
+        if std::mem::replace(&mut self.clipped_layers, clipped) != clipped {
+            self.moment = Moment::default();
+        }
         let has_changed = self.follow(scene) || self.stale_layers & layers != 0;
         if self.stale_layers & layers != 0 {
             let (mut due, stale) = (Vec::new(), std::mem::take(&mut self.stale));
@@ -152,12 +163,17 @@ impl StoredScene {
                 self.summary.flags |= set.flags;
                 self.summary.instances += set.instances as u64;
                 if set.flags.intersects(Flags::HOOKS | Flags::EDGES | Flags::STROKES) {
-                    set.hook.iter().for_each(|hook| self.summary.hooks.add(hook));
+                    if let Some((hook, uniforms)) = &set.hook {
+                        self.summary.hooks.add(hook);
+                        self.summary.uniforms.push(**uniforms);
+                    }
                     self.summary.edge_width = self.summary.edge_width.max(set.edge_width);
                     self.summary.stroke_reach = self.summary.stroke_reach.max(set.model.stroke_reach);
                 }
+                self.summary.has_feeds |= set.feed == FeedKind::Gpu;
                 self.summary.visits += runs::visits(set);
             }
+            self.summary.uniforms.sort_unstable_by_key(|&(rank, _)| rank);
         }
         bits(layers).for_each(|bit| self.layers_drawn[bit] = frame);
         Ok(())
@@ -216,8 +232,11 @@ impl StoredScene {
             Vec::<(SetId, &Set, &Model, Variation)>::new(),
         );
         for &(id, set) in sets {
-            let key =
-                (set.model(), scene.model_revision(set.model())?, Variation::of(set, feeds.kinds(id, set)));
+            let key = (
+                set.model(),
+                scene.model_revision(set.model())?,
+                Variation::of(set, feeds.kinds(id, set), self.clipped_layers),
+            );
             if self.sets.get(&id).is_some_and(|held| {
                 (held.made_from.0, held.made_from.1, held.made_from.2.as_deref())
                     == (key.1, key.2, set.material())

@@ -23,6 +23,7 @@ use crate::{
         wgsl::quads,
     },
     layout::*,
+    past::Uniforms,
 };
 
 pub const GROUP: usize = 16;
@@ -36,7 +37,12 @@ pub struct StoredSet {
     pub casts_shadows: bool,
     pub draw_order: i32,
     pub edge_width: u32,
-    pub hook: Option<Hook>,
+    pub hook: Option<(Hook, Box<Uniforms>)>,
+    /// The most records that a row takes: without motion, and with.
+    pub records: [u32; 2],
+    /// What the [`Segment`]s say of that.
+    era: u32,
+    is_keyed: bool,
     pub dissolve: throng_scene::Dissolve,
     /// What of the shaders it needs.
     pub flags: Flags,
@@ -77,6 +83,9 @@ impl StoredSet {
             draw_order: 0,
             edge_width: 0,
             hook: None,
+            records: [1; 2],
+            era: 0,
+            is_keyed: false,
             dissolve: set.dissolve(),
             flags: Flags::empty(),
             spread: Spread::default(),
@@ -108,7 +117,7 @@ impl StoredSet {
         (self.parent_stretch, self.dissolve) =
             (stretch_of(self.parent.matrix3.as_mat3().into()), set.dissolve());
         (self.draw_order, self.edge_width) = (set.draw_order(), set.edges().map_or(0, |edges| edges.width));
-        self.hook = set.hook().cloned();
+        self.hook = set.hook().map(|hook| (hook.clone(), Box::new((set.rank(), uniforms_of(set)))));
         let has_more =
             [ColumnKind::Cell, ColumnKind::Region, ColumnKind::Data].into_iter().any(|kind| kinds.has(kind));
         self.flags = self.model.flags
@@ -121,6 +130,14 @@ impl StoredSet {
             | Flags::HOOKS.when(self.hook.is_some())
             | Flags::OUTLINE.when(!set.highlights().is_empty());
         self.instances = feed.map_or(set.len(), |feed| feed.capacity as usize);
+        let has_ids = kinds.has(ColumnKind::Id) && set.feed() != FeedKind::Field;
+        let counted = if has_ids || set.feed() == FeedKind::Field { 0 } else { self.instances as u32 + 1 };
+        let era = self.model.serial.wrapping_mul(0x85eb_ca6b).wrapping_add(counted);
+        let has_new_era = std::mem::replace(&mut self.era, era) != era;
+        self.is_keyed = has_ids || feed.is_some_and(|feed| feed.count.is_some());
+        let posed =
+            u32::from(self.flags.contains(Flags::POSES)) * (1 + u32::from(kinds.has(ColumnKind::Morphs)));
+        self.records = [has_more, has_more || self.is_keyed].map(|has_more| 1 + u32::from(has_more) + posed);
         if has_new_segments || self.segments.is_none() {
             let union = |trees: &[Option<table::Segment>]| {
                 trees
@@ -140,7 +157,10 @@ impl StoredSet {
             true => Some(self.spread.bounds(self.model.reach).transformed(&self.parent)),
             false => set.bounds_showing(self.model.bounds),
         };
-        if std::mem::replace(&mut self.revision, set.revision()) != set.revision() || has_new_segments {
+        if std::mem::replace(&mut self.revision, set.revision()) != set.revision()
+            || has_new_segments
+            || has_new_era
+        {
             self.segments = None;
             self.segments = Some(self.write_segments(set, store, pending)?);
         }
@@ -168,6 +188,7 @@ impl StoredSet {
             (RECEIVES_SHADOWS, set.receives_shadows()),
             (CASTS_SHADOWS, set.casts_shadows()),
             (HAS_MORE, self.flags.contains(Flags::MORE)),
+            (IS_KEYED, self.is_keyed),
             (HAS_HOOK, set.hook().is_some()),
             (HAS_EDGES, set.edges().is_some()),
             (FACES_CAMERA, set.facing() != Facing::Fixed),
@@ -176,7 +197,12 @@ impl StoredSet {
         let quads_before = self.table.segments.len() as u32 * quads::<Segment>();
         let block = store.tables.allocate(quads_before + rest.len().div_ceil(4) as u32)?;
         let address = block.address() + quads_before;
-        let segments = self.table.segments.iter().map(|segment| Segment {
+        let layouts =
+            self.table.segments.iter().map(|segment| {
+                segment.as_ref().map_or_else(Segment::without_columns, |segment| segment.layout)
+            });
+        let segments = layouts.map(|layout| Segment {
+            ids: if self.is_keyed { layout.ids } else { UVec2::splat(NONE) },
             axis_x: axes.x_axis,
             axis_y: axes.y_axis,
             axis_z: axes.z_axis,
@@ -184,11 +210,12 @@ impl StoredSet {
             opacity: set.opacity(),
             rank: set.rank(),
             flags: flags.iter().map(|&(flag, holds)| flag * u32::from(holds)).sum(),
+            era: self.era,
             layers: set.layers(),
             style: address + quads::<Dissolve>(),
             dissolve: if dissolve == Default::default() { NONE } else { address },
             highlights: UVec2::new(address + highlights_after, set.highlights().len() as u32),
-            ..segment.as_ref().map_or_else(Segment::without_columns, |segment| segment.layout)
+            ..layout
         });
         pending.tables.push(
             &block,
@@ -213,7 +240,9 @@ fn style_of(set: &Set) -> Vec<u32> {
         hook_reach: set.hook_reach(),
         spare: 0,
     };
-    let uniforms: [Vec4; Hook::UNIFORMS] =
-        std::array::from_fn(|at| set.uniforms().get(at).copied().unwrap_or_default());
-    [padded(&[style]), padded(&uniforms)].concat()
+    [padded(&[style]), padded(&uniforms_of(set))].concat()
+}
+
+fn uniforms_of(set: &Set) -> [Vec4; Hook::UNIFORMS] {
+    std::array::from_fn(|at| set.uniforms().get(at).copied().unwrap_or_default())
 }

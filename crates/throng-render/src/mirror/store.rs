@@ -191,7 +191,7 @@ impl Store {
         Ok(StoredTexture { mips: block, finest, plots })
     }
 
-    /// Stores a frame's lights and clips in the place of the last one's, and makes their addresses absolute.
+    /// Stores a frame's lights, clips and old uniforms in the place of the last one's, and makes their addresses absolute.
     pub fn add_for_frame(
         &mut self,
         frame: &mut Frame,
@@ -202,7 +202,7 @@ impl Store {
         if !words.is_empty() {
             let block =
                 self.for_frame.insert(self.tables.allocate((words.len() as u32 / 4).next_power_of_two())?);
-            [&mut frame.lights, &mut frame.light_bins, &mut frame.clips.x]
+            [&mut frame.lights, &mut frame.light_bins, &mut frame.clips.x, &mut frame.past_uniforms.x]
                 .into_iter()
                 .for_each(|at| *at += block.address());
             pending.tables.push(block, 0, words);

@@ -18,10 +18,12 @@ pub fn blend(script: &mut Script, job: Job, canvas: &Canvas, is_first: bool) {
         Flags::OVER | Flags::DEPTH | Flags::MULTISAMPLED.when(depths.texture().sample_count() > 1)
     });
     let shape = hidden_by_host | job.flags & (Flags::SURFACING | Flags::VEILING | Flags::RASTERISERS);
-    let lit = shape | job.flags & Flags::LIGHTING;
-    script.dispatch("dots", Program::compute("blend", "dots", lit), job.prepared());
+
     let whole = Viewport::of(&job.frame.lenses[CAMERA as usize]);
-    let mut draw = |entry, flags, views: &[wgpu::TextureView], blend, viewport| {
+    let mut draw = |entry, flags: Flags, views: &[wgpu::TextureView], blend, viewport| {
+        if flags.contains(Flags::SORTING) {
+            script.dispatch("dots", Program::compute("blend", "dots", flags), job.prepared());
+        }
         let drawing = Some(Drawing { blend, ..Drawing::onto(views) });
         let call = Call {
             program: Program { shader: "blend", entry, flags, drawing },
@@ -33,11 +35,14 @@ pub fn blend(script: &mut Script, job: Job, canvas: &Canvas, is_first: bool) {
         script.render("blend", RenderPass { colors: colors.collect(), depth: None, calls: vec![call] });
     };
     let over = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-    draw("color", lit | Flags::SORTING, &job.surfaces.layers, over, whole);
+    draw("color", shape | job.flags & Flags::LIGHTING | Flags::SORTING, &job.surfaces.layers, over, whole);
     if let Some(guide) =
         job.surfaces.optional("guide").filter(|_| job.flags.intersects(Flags::EDGES | Flags::OUTLINE))
     {
         draw("mark", shape, std::slice::from_ref(guide), None, whole);
+    }
+    if let Some(motion) = job.surfaces.optional("motion") {
+        draw("moved", shape | Flags::PAST | Flags::SORTING, std::slice::from_ref(motion), None, whole);
     }
     if let Some(outputs) = job.outputs.filter(|_| job.frame.probe_size.min_element() > 0) {
         draw("identify", shape, outputs, None, whole.through(job.frame.probe_corner, job.frame.probe_size));

@@ -14,7 +14,7 @@ use crate::{
 const PREPARE: Program = Program::compute("prepare", "main", Flags::empty());
 
 /// So many keep the largest GPU busy. Beyond that, each takes several turns, and an idle turn costs next to nothing.
-const ENOUGH_WORKGROUPS: u32 = 4096;
+pub const ENOUGH_WORKGROUPS: u32 = 4096;
 
 /// A workgroup tests one chunk with each of its threads.
 fn workgroups_for(chunks: u32) -> u32 {
@@ -31,7 +31,7 @@ pub fn cull(script: &mut Script, job: Job, round: &Round, stage: &Stage) {
     let instances = Program::compute(
         "cull_instances",
         "main",
-        boxes | job.flags & (Flags::VEILING | Flags::MORE | Flags::FACING),
+        boxes | job.flags & (Flags::VEILING | Flags::MORE | Flags::FACING | Flags::MOTION),
     );
     let clusters = Program::compute("cull_clusters", "main", boxes);
     let is_late = stage.late != 0;

@@ -7,12 +7,14 @@ mod draw;
 mod identify;
 mod ink;
 pub mod keep_shadows;
+mod motion;
 mod present;
 pub mod pyramid;
 mod raster;
 mod scatter;
 mod screen;
 mod shade;
+mod smooth;
 mod sort;
 
 use std::mem::offset_of;
@@ -109,6 +111,7 @@ pub fn frame(
 
     for (number, round) in plan.blended.iter().enumerate() {
         cull::cull(script, Job { flags: job.flags | Flags::SORTING, ..job }, round, &round.stage());
+        motion::keep(script, job, round, &round.stage());
         sort::sort(script, job, round);
         blend::blend(script, job, canvas, number == 0);
     }
@@ -137,6 +140,8 @@ fn see(script: &mut Script, job: Job, round: &Round, early: &Stage) {
         raster::raster(script, job, &ties);
         draw::camera(script, job, round, &ties);
     }
+    motion::keep(script, job, round, early);
+    motion::write(script, job);
     identify::identify(script, job);
     shade::shade(script, job);
 }

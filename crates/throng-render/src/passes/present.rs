@@ -4,7 +4,7 @@ use glam::UVec2;
 use throng_scene::DepthOrder;
 use wgpu::{BlendFactor, CompareFunction};
 
-use super::Job;
+use super::{Job, smooth};
 use crate::{
     gpu::{
         pipelines::{Drawing, Program},
@@ -16,10 +16,16 @@ use crate::{
 
 pub fn present(script: &mut Script, job: Job, canvas: &Canvas) {
     let ink = job.flags & (Flags::OUTLINE | Flags::EDGES);
-    let flags =
+    let mut flags =
         ink | job.flags & (Flags::SAMPLES | Flags::SKIES | Flags::AIR | Flags::BLENDS.when(!canvas.keeps));
     if job.flags.contains(Flags::SAMPLES) {
         script.dispatch("present", Program::compute("present", "accumulate", flags), Work::tiled(job.size()));
+    }
+    if job.flags.contains(Flags::SMOOTHED) {
+        script.dispatch("present", Program::compute("present", "develop", flags), Work::tiled(job.size()));
+        smooth::smooth(script, job);
+        flags = Flags::SMOOTHED
+            | (ink | job.flags & Flags::TEMPORAL).when(canvas.depth.is_some() || canvas.keeps);
     }
     if canvas.is_storage {
         script.bind_texture("target", &canvas.color);

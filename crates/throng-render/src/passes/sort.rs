@@ -16,7 +16,13 @@ pub fn sort(script: &mut Script, job: Job, round: &Round) {
     let placing = |entry| Program::compute("sort", entry, job.flags & Flags::PLACING);
     let length = round.order_length();
     let all = || Work::folded(length.div_ceil(SORT_THREADS));
-    let mut stage = Stage { run: SORT_THREADS, run_to: length, order_length: length, ..round.stage() };
+    let mut stage = Stage {
+        run: SORT_THREADS,
+        run_to: length,
+        order_length: length,
+        triangles_at: 4 * round.order_quads(),
+        ..round.stage()
+    };
     script.stage(&stage);
     script.dispatch("sift", placing("sift"), all());
     script.dispatch("sort", plain("start"), all());

@@ -88,10 +88,6 @@ impl<'a> Judge<'a> {
         Self { frame, planes: std::array::from_fn(|view| transposed(&frame.lenses[view])) }
     }
 
-    pub fn has_clips(&self) -> bool {
-        self.frame.clips.y > 0
-    }
-
     /// That of a box's middle, along the camera's view direction.
     pub fn depth(&self, extent: &Extent) -> f32 {
         extent.center.dot(self.frame.forward.into())

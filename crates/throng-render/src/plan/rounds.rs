@@ -33,6 +33,8 @@ pub struct Round {
     pub geometry_page: usize,
     pub sweeps: Vec<Sweep>,
     pub records: u32,
+    /// Those for the camera.
+    pub seen_records: u32,
     /// The most entries that each bucket can receive. The tasks are the last.
     pub capacities: [u32; BUCKETS],
     pub has_camera: bool,
@@ -47,6 +49,7 @@ impl Round {
             geometry_page,
             sweeps: Vec::new(),
             records: 0,
+            seen_records: 0,
             capacities: [0; BUCKETS],
             has_camera: false,
             entries: 0,
@@ -67,19 +70,20 @@ impl Round {
         1 + self.capacities.iter().sum::<u32>()
     }
 
-    /// For a blended round: the length of each of the four parts of `order`. See `sort.wesl`.
+    /// For a blended round: the length of each of the three parts of `order`. See `sort.wesl`.
     pub fn order_length(&self) -> u32 {
         1 + self.capacities[..SIZES as usize].iter().sum::<u32>()
     }
 
-    pub fn order_bytes(&self) -> u64 {
-        16 * u64::from(3 * self.order_length() + self.order_length().div_ceil(SORT_THREADS))
+    /// All that comes before its triangles.
+    pub fn order_quads(&self) -> u32 {
+        3 * self.order_length() + self.order_length().div_ceil(SORT_THREADS)
     }
 
-    pub fn triangle_bytes(&self) -> u64 {
-        (0..SIZES)
-            .map(|size| u64::from(self.capacities[size as usize]) << (2 + LEAST_CLUSTER_LOG2 + size))
-            .sum()
+    pub fn order_bytes(&self) -> u64 {
+        let triangles =
+            (0..SIZES).map(|size| u64::from(self.capacities[size as usize]) << (LEAST_CLUSTER_LOG2 + size));
+        16 * u64::from(self.order_quads()) + 4 * triangles.sum::<u64>()
     }
 
     /// That of its first pass.
@@ -117,6 +121,7 @@ impl Round {
             None => self.tallies.push((run.views, run.may_dither, cost)),
         }
         self.records += rows.len() as u32 * run.records;
+        self.seen_records += rows.len() as u32 * run.records * u32::from(run.is_for_camera());
         self.has_camera |= run.is_for_camera();
         spans.push(Span {
             offset: run.offset[0],
@@ -171,12 +176,12 @@ fn entries_of(run: &Run, rasterisers: Flags) -> u32 {
     entries * run.views.count_ones()
 }
 
-/// What one blended row takes of the largest of the lists and the sort's buffers, in entries.
+/// What one blended row takes of the sort's buffer, in quads. It takes fewer entries of the lists.
 fn sorted_entries_of(run: &Run) -> u32 {
     let padded = |sizes: &[u32; SIZES as usize]| {
         (0..).zip(sizes).map(|(size, clusters)| clusters << (LEAST_CLUSTER_LOG2 + size)).sum::<u32>()
     };
-    run.cost.clusters.iter().map(padded).sum::<u32>() / (size_of::<Entry>() / size_of::<u32>()) as u32
+    run.cost.clusters.iter().map(padded).sum::<u32>() / 4 + 3 * run.cost.total()
 }
 
 #[derive(Debug)]
@@ -206,7 +211,8 @@ impl Planner {
     pub fn finish(mut self, runs: Runs, flags: Flags) -> Plan {
         let opaque = self.opaque(&runs.opaque);
         let (mut blended, mut splits_blending) = (Vec::new(), false);
-        let most_entries = (self.scratch_bytes / size_of::<Entry>() as u64).saturating_sub(4) as u32;
+        let most_entries =
+            (self.scratch_bytes / size_of::<Entry>() as u64 * 127 / 128).saturating_sub(5) as u32;
         for together in runs.blended.chunk_by(|a, b| a.0 == b.0) {
             let rounds = self.pack(
                 together.iter().map(|(.., run)| run),
@@ -254,8 +260,7 @@ impl Planner {
             let (mut rows, row_entries) = (run.rows.clone(), entries_of(run));
             while !rows.is_empty() {
                 let free = most_entries.saturating_sub(round.entries);
-                let room =
-                    (most_records.saturating_sub(round.records) >> (run.records - 1)).min(free / row_entries);
+                let room = (most_records.saturating_sub(round.records) / run.records).min(free / row_entries);
                 if round.geometry_page != run.page || (room == 0 && round.records > 0) {
                     rounds.push(std::mem::replace(&mut round, Round::new(run.page)));
                     continue;

@@ -47,7 +47,7 @@ pub struct Run<'a> {
     /// The most that one row costs in one view.
     pub cost: Cost,
     pub may_dither: bool,
-    /// For each row: 1, or 2 if it has more than a record holds.
+    /// The most that one row takes.
     pub records: u32,
 }
 
@@ -71,7 +71,7 @@ pub fn visits(set: &StoredSet) -> usize {
 }
 
 /// `views` has a bit for each view that is drawn.
-pub fn find<'a>(scene: &'a StoredScene, eye: DVec3, frame: &Frame, views: u32) -> Runs<'a> {
+pub fn find<'a>(scene: &'a StoredScene, eye: DVec3, frame: &Frame, views: u32, flags: Flags) -> Runs<'a> {
     let judge = &Judge::new(frame);
     let size = scene.sets.len().div_ceil((scene.summary.visits / BATCH).max(1)).max(1);
     let batch = |first: usize| {
@@ -79,6 +79,7 @@ pub fn find<'a>(scene: &'a StoredScene, eye: DVec3, frame: &Frame, views: u32) -
         let [mut casting, mut seen] = [(); 2].map(|()| Walk {
             judge,
             eye,
+            flags,
             found: Vec::new(),
             blended: Vec::new(),
             runs: Vec::with_capacity(sets.len()),
@@ -116,6 +117,7 @@ pub fn find<'a>(scene: &'a StoredScene, eye: DVec3, frame: &Frame, views: u32) -
 struct Walk<'a, 'j> {
     judge: &'j Judge<'j>,
     eye: DVec3,
+    flags: Flags,
     /// Places of the present segment, with their views, their rung and their depth.
     found: Vec<(Range<usize>, u32, usize, f32)>,
     runs: Vec<Run<'a>>,
@@ -220,9 +222,9 @@ impl<'a> Walk<'a, '_> {
                 views,
                 rung: rung as u32,
                 cost: batch.costs[rung][usize::from(!is_for_camera)],
-                may_dither: self.judge.has_clips()
+                may_dither: self.flags.contains(Flags::CLIPS)
                     || set.flags.intersects(Flags::DISSOLVE | Flags::LEVELS.when(is_for_camera)),
-                records: 1 + u32::from(set.flags.contains(Flags::MORE)),
+                records: set.records[usize::from(is_for_camera && self.flags.contains(Flags::MOTION))],
             };
             for batch in &set.model.batches {
                 let run = run_of(batch);

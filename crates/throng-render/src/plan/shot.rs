@@ -29,6 +29,8 @@ pub struct Shot<'a> {
     pub camera: &'a Camera,
     /// `None` for a live frame.
     pub sample: Option<Sample>,
+    /// For a live frame that is joined with the ones before: its number, and its offset from the pixels' centres.
+    pub jitter: Option<(u32, DVec2)>,
 }
 
 impl Shot<'_> {
@@ -38,14 +40,21 @@ impl Shot<'_> {
     }
 
     pub fn shift(&self) -> DVec2 {
-        self.sample.map_or(DVec2::ZERO, Sample::offset)
+        self.sample.map(Sample::offset).or(self.jitter.map(|(_, offset)| offset)).unwrap_or_default()
     }
 
     /// Whether shadow maps must be drawn for some views. `showing` remembers what they then hold.
     pub fn must_draw<T: Clone + PartialEq>(&self, showing: &mut Option<(Shadowing, T)>, views: &T) -> bool {
         let (scene, environment) = (self.scene, &self.scene.environment);
-        let moment =
-            || (scene.token(), scene.moment(), *self.camera, environment.wind, environment.clips.clone());
+        let moment = || {
+            (
+                scene.token(),
+                (scene.moment(), scene.time),
+                *self.camera,
+                environment.wind,
+                environment.clips.clone(),
+            )
+        };
         let before = std::mem::replace(showing, self.sample.map(|_| (moment(), views.clone())));
         !self.is_later_sample() || before != *showing
     }
@@ -60,6 +69,7 @@ impl Shot<'_> {
         };
         let (background, basis) = (self.scene.environment.background, lens::basis(camera).as_mat3());
         let pixel_error = if let Lod::Automatic(pixels) = settings.lod { pixels } else { 1.0 };
+        let minutes = (self.scene.time / 64.0).trunc() * 64.0;
         let mut frame = Frame {
             lenses,
             size,
@@ -81,7 +91,9 @@ impl Shot<'_> {
             cascade_ends: Vec4::MIN,
             culling: settings.culling.into(),
             compute_limit: settings.compute_limit.map_or(-1.0, |limit| limit.min(f32::MAX)),
-            texture_blur: self.sample.map_or(1.0, Sample::texture_blur),
+            texture_blur: self
+                .sample
+                .map_or(if self.jitter.is_some() { 0.6 } else { 1.0 }, Sample::texture_blur),
             sample: self.sample.map_or(0, |sample| sample.index),
             encodes_srgb: canvas.needs_encoding().into(),
             white: if canvas.is_float() { f32::MAX } else { 1.0 },
@@ -90,7 +102,14 @@ impl Shot<'_> {
             pixel_error,
             shadow_error: SHADOW_ERROR * pixel_error,
             focus: camera.focus.map_or(Vec3::ZERO, |focus| (focus - camera.position).as_vec3()),
-            dither: self.sample.map_or(0, |sample| sample.index.reverse_bits()),
+            dither: self
+                .sample
+                .map(|sample| sample.index)
+                .or(self.jitter.map(|(number, _)| number))
+                .unwrap_or(0)
+                .reverse_bits(),
+            time: DVec2::new(minutes, self.scene.time - minutes).as_vec2(),
+            shutter: camera.shutter,
             ..Frame::zeroed()
         };
         let mut flags = summary.flags | frame.set_environment(&self.scene.environment, camera.position);

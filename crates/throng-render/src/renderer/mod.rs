@@ -110,7 +110,7 @@ impl Renderer {
         self.shared_maps().share(&device, &frame, group)
     }
 
-    /// Records a live frame, of one sample a pixel.
+    /// Records a live frame, smoothed as its [view](View::anti_aliasing) says.
     pub fn render<'t>(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -119,7 +119,7 @@ impl Renderer {
         view: &mut View,
         target: impl Into<Target<'t>>,
     ) -> Result<(), RenderError> {
-        self.guarded(encoder, view, Shot { scene, camera, sample: None }, target.into())
+        self.guarded(encoder, view, Shot { scene, camera, sample: None, jitter: None }, target.into())
     }
 
     /// Records one of [`Sample::all`], and fills `target` with the mean of the samples so far.
@@ -135,7 +135,7 @@ impl Renderer {
         target: &wgpu::Texture,
         sample: Sample,
     ) -> Result<(), RenderError> {
-        self.guarded(encoder, view, Shot { scene, camera, sample: Some(sample) }, target.into())
+        self.guarded(encoder, view, Shot { scene, camera, sample: Some(sample), jitter: None }, target.into())
     }
 
     fn forget_shadows(&mut self) {
@@ -161,7 +161,7 @@ impl Renderer {
         target: Target,
     ) -> Result<(), RenderError> {
         shot.camera.validate()?;
-        shot.scene.environment.validate()?;
+        shot.scene.validate()?;
         self.feeds.review(shot.scene, shot.camera.layers)?;
         let canvas =
             view.begin(&self.device, (self.number, self.settings.rasterisers()), &target, shot.sample)?;
@@ -169,6 +169,7 @@ impl Renderer {
             self.mirror = Mirror::new(&self.device, &self.settings);
             self.skies = Skies::default();
             self.forget_shadows();
+            view.cut();
         }
         if !shot.is_later_sample() && view.drawn_in.is_none_or(|frame| frame == self.frame) {
             self.frame += 1;

@@ -29,13 +29,15 @@ impl Renderer {
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         view: &mut View,
-        shot: Shot,
+        mut shot: Shot,
         canvas: &Canvas,
         casters: Option<Casters>,
     ) -> Result<(), RenderError> {
         let Self { device, settings, scratch, uploader, shadow_maps, light_shadows, .. } = self;
         let (eye, layers, rasterisers) = (shot.camera.position, shot.camera.layers, settings.rasterisers());
         let (environment, tile_sides) = (&shot.scene.environment, settings.tile_sides(device));
+        let smoothing = view.smoothing(canvas, shot.camera.shutter, shot.sample.is_some());
+        shot.jitter = smoothing.contains(Flags::TEMPORAL).then(|| (view.past.frames, view.past.jitter()));
         let surfaces =
             view.surfaces.as_mut().ok_or(RenderError::Internal("the view has not begun".into()))?;
         let mut script = Script::default();
@@ -43,12 +45,15 @@ impl Renderer {
         // Bring the mirror up to date.
         let (store, stored, mut pending) = self.mirror.update(shot.scene, layers, &self.feeds, self.frame)?;
         let (mut frame, mut flags) = shot.frame(settings, canvas, &stored.summary);
-        flags |= rasterisers | Flags::SOFTWARE.when(self.is_software);
+        flags |= smoothing | rasterisers | Flags::SOFTWARE.when(self.is_software);
         canvas.check_blending(flags)?;
         let (lights, mut words) =
             (Lights::new(&environment.lights, shot.camera, frame.size, tile_sides)?, Vec::new());
         lights.write(&mut frame, &mut words);
         frame.write_clips(&environment.clips, eye, &mut words);
+        if flags.contains(Flags::MOTION) {
+            view.past.recall(&mut frame, shot, &stored.summary, &mut words);
+        }
         store.add_for_frame(&mut frame, words, &mut pending)?;
         let patches = store.commit(device, encoder, uploader, pending);
         let patch_bytes: Vec<&[u8]> = patches.iter().map(|patches| cast_slice(patches)).collect();
@@ -93,23 +98,27 @@ impl Renderer {
         let mut planner = Planner::new(rasterisers, settings.scratch_bytes);
         let walk = |faces: &[_]| {
             let frame = frame.with_faces(faces);
-            (frame, runs::find(stored, eye, &frame, shadow_views(faces.len())))
+            (frame, runs::find(stored, eye, &frame, shadow_views(faces.len()), flags))
         };
         let walks: Vec<_> = faces.par_chunks(CASCADES as usize).map(walk).collect();
         let face_frames: Vec<_> =
             walks.iter().map(|(frame, runs)| (*frame, planner.opaque(&runs.opaque))).collect();
         let cascades = if draws_shadows { CASCADES as usize } else { 0 };
-        let plan = planner.finish(runs::find(stored, eye, &frame, 1 | shadow_views(cascades)), flags);
+        let plan = planner.finish(runs::find(stored, eye, &frame, 1 | shadow_views(cascades), flags), flags);
         flags |= shot.flags(&plan) | Flags::PRECOMPILED.when(settings.precompile);
         if plan.splits_blending && !std::mem::replace(&mut self.has_split_blending, true) {
             log::warn!(
-                "too much is blended to be sorted at once, so it is sorted in parts; see Settings::scratch_bytes"
+                "too much is blended to be sorted at once, so it is sorted in parts; see Settings::scratch_bytes and page_bytes"
             );
         }
 
         // Write the passes down, then encode them.
         store.bind(&mut script);
         surfaces.bind(device, &mut script, flags, frame.sample)?;
+        if flags.contains(Flags::MOTION) {
+            let seen = plan.opaque.iter().chain(&plan.blended).map(|round| u64::from(round.seen_records));
+            view.past.bind(device, &mut script, &mut frame, seen.sum())?;
+        }
         let rounds = face_frames.iter().flat_map(|(_, rounds)| rounds).chain(&plan.opaque);
         let lists = scratch.bind(device, &mut script, rounds, &plan.blended)?;
         scratch.frame.fill(device, encoder, uploader, &mut script, &[bytes_of(&frame)])?;
@@ -139,7 +148,9 @@ impl Renderer {
         let stages = scratch.stages.fit(device, script.stages.len() as u64)?;
         uploader.write(encoder, &stages, 0, &[&script.stages]);
 
-        let held_by_view = surfaces.bytes() + crate::gpu::bytes_of([], view.probe.textures.iter().flatten());
+        let held_by_view = surfaces.bytes()
+            + view.past.bytes()
+            + crate::gpu::bytes_of([], view.probe.textures.iter().flatten());
         let held_for_light = self.skies.bytes()
             + shadow_maps.as_ref().map_or(0, ShadowMaps::bytes)
             + light_shadows.as_ref().map_or(0, LightShadows::bytes);

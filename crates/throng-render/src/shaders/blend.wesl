@@ -2,7 +2,7 @@
 // the share that they hide, so that one blend state serves every mode and modes are sorted together.
 //
 // The hardware shades four pixels for a triangle that covers one. So `dots` lights those beforehand, for as many as
-// `order` has room for now that the sort is done with it, and the hardware only blends them.
+// the sort's buffer has room for now that that is done, and the hardware only blends them.
 
 import package::air::clearness_at;
 import package::bindings::{commands, frame, lists, records, stage};
@@ -14,19 +14,19 @@ import package::host::{CAMERA, NONE, SORTED, SORT_THREADS, load_cluster, load_pa
 import package::identify::{facing_of, identity_of};
 import package::lighting::light;
 import package::maths::{group_number, has};
+import package::motion::motion_of;
 import package::surface::{Surface, resolve};
 import package::vertices;
 import package::visible::{depth_at, slot_of, triangle_of};
 
-var<storage> sorted_triangles: array<u32>;
-/// For each of the first triangles, what it does to red, green and blue; then its pixel, or `NONE` if it is no dot.
-var<storage> order: array<vec4u>;
-var<storage, read_write> order_out: array<vec4u>;
+/// The sort's buffer. It now starts with four words for each of the first triangles: three of `value_of`, and its
+/// pixel, or `NONE` if it is no dot.
+var<storage> words: array<u32>;
+var<storage, read_write> words_out: array<u32>;
 @if(!MULTISAMPLED) var host_depths: texture_depth_2d;
 @if(MULTISAMPLED) var host_depths: texture_depth_multisampled_2d;
 
-/// A layer shows on a surface that it lies in, whatever their nudges and rounding.
-const NEARLY: f32 = 1.0 - 2e-5;
+
 /// What is clearer than this is not picked or inked.
 const LEAST_SOLID: f32 = 0.05;
 
@@ -40,14 +40,15 @@ struct Corner {
 fn vertex(@builtin(vertex_index) index: u32) -> Corner {
     let size = frame.lenses[CAMERA].size;
     @if(SORTING) {
-        if index / 3u < 3u * stage.order_length && order[index / 3u].w != NONE {
-            let own = order[index / 3u];
+        let first = index / 3u * 4u;
+        if index / 3u < 3u * stage.order_length && words[first + 3u] != NONE {
+            let own = vec4u(words[first], words[first + 1u], words[first + 2u], words[first + 3u]);
             let offset = select(vec2f(0.25), vec2f(1.0), vec2u(index % 3u) == vec2u(1u, 2u)) * f32(any(own.xyz != vec3u()));
             let at = vec2f(vec2u(own.w & 0xffffu, own.w >> 16u)) + offset;
             return Corner(vec4f(at / size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.5, 1.0), vec4u(own.xyz, 0u));
         }
     }
-    let id = sorted_triangles[index / 3u];
+    let id = words[stage.triangles_at + index / 3u];
     let entry = lists[slot_of(id)];
     let record = records[entry.record];
     let at = vertices::vertices_of(entry, record, load_cluster(entry.cluster), triangle_of(id));
@@ -61,7 +62,9 @@ fn shown(id: u32, pixel: vec2u, depth: f32) -> Surface {
         let own = textureLoad(host_depths, pixel, 0);
         nearest = max(nearest, select(own, 1.0 - own, frame.flips_depth != 0u));
     }
-    if depth < nearest * NEARLY || depth > 1.0 {
+    // A layer shows on a surface that it lies in, whatever their nudges and rounding.
+    let slack = 5e-7 + 32.0 * frame.lenses[CAMERA].nudge + 1.2e-5 * frame.lenses[CAMERA].perspective;
+    if depth < nearest * (1.0 - slack) || depth > 1.0 {
         return Surface();
     }
     @if(LEVELS || DISSOLVE) {
@@ -101,18 +104,32 @@ fn layer_of(id: u32, pixel: vec2u, depth: f32) -> vec3u {
     return vec3u(pack2x16float(vec2f(added.r, hidden.r)), pack2x16float(vec2f(added.g, hidden.g)), pack2x16float(vec2f(added.b, hidden.b)));
 }
 
+/// With `PAST`, a triangle's motion and 1; otherwise its layer. Zeros change nothing: a layer that is mostly clear
+/// leaves the motion of what is behind it.
+fn value_of(id: u32, pixel: vec2u, depth: f32) -> vec3u {
+    @if(PAST) {
+        if shown(id, pixel, depth).alpha > 0.3 {
+            return vec3u(bitcast<vec2u>(motion_of(id, pixel)), 1u);
+        }
+        return vec3u();
+    }
+    @if(!PAST) { return layer_of(id, pixel, depth); }
+}
+
 @compute @workgroup_size(SORT_THREADS)
 fn dots(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let number = group_number(group) * SORT_THREADS + thread;
     if number < min(commands.draws[SORTED].x / 3u, 3u * stage.order_length) {
-        let id = sorted_triangles[number];
+        let id = words_out[stage.triangles_at + number];
         let entry = lists[slot_of(id)];
         let cover = cover_of(corners_of(entry, records[entry.record], triangle_of(id)), true);
         var own = vec4u(NONE);
         if cover.count == 1u {
-            own = vec4u(layer_of(id, cover.pixel, cover.depth), cover.pixel.x | (cover.pixel.y << 16u));
+            own = vec4u(value_of(id, cover.pixel, cover.depth), cover.pixel.x | (cover.pixel.y << 16u));
         }
-        order_out[number] = own;
+        for (var i = 0u; i < 4u; i++) {
+            words_out[4u * number + i] = own[i];
+        }
     }
 }
 
@@ -122,16 +139,26 @@ struct Layers {
     @location(2) blue: vec4f,
 }
 
-@fragment
-fn color(corner: Corner) -> Layers {
-    var layer = corner.words.xyz;
+fn value_at(corner: Corner) -> vec3u {
+    var value = corner.words.xyz;
     if corner.words.w != 0u {
-        layer = layer_of(corner.words.w, vec2u(corner.position.xy), corner.position.z);
+        value = value_of(corner.words.w, vec2u(corner.position.xy), corner.position.z);
     }
-    if all(layer == vec3u()) {
+    if all(value == vec3u()) {
         discard;
     }
+    return value;
+}
+
+@fragment
+fn color(corner: Corner) -> Layers {
+    let layer = value_at(corner);
     return Layers(unpack2x16float(layer.r).xyyy, unpack2x16float(layer.g).xyyy, unpack2x16float(layer.b).xyyy);
+}
+
+@fragment
+fn moved(corner: Corner) -> @location(0) vec4f {
+    return bitcast<vec2f>(value_at(corner).xy).xyxy;
 }
 
 /// Drops a fragment that is hidden or nearly clear.

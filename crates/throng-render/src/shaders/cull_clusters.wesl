@@ -5,7 +5,7 @@ import package::buckets;
 import package::buckets::{Claim, Grain, lists_out, records_out};
 import package::host;
 import package::host::{CHUNK_ROWS, Entry, TASK_CLUSTERS, load_cluster, load_part};
-import package::maths::group_number;
+import package::maths::{group_number, has};
 import package::sight::{Sight, box_of, look};
 import package::vertices::view_of;
 
@@ -29,7 +29,13 @@ fn cull_tasks(group: u32, thread: u32, tasks: vec2u) {
             entry = Entry(task.record, at, task.part, task.info + (member << 16u));
             let cluster = load_cluster(at);
             let record = records_out[task.record];
-            let box = box_of(record, cluster.center, cluster.half);
+            var own = mat2x3f(cluster.center, cluster.half);
+            @if(POSES) {
+                if has(record.tint_b_flags, host::HAS_POSE) {
+                    own = mat2x3f(load_part(task.part).center, load_part(task.part).half);
+                }
+            }
+            let box = box_of(record, own[0], own[1]);
             sight = look(box, 1u << view_of(task));
             if sight.views != 0u {
                 let flags = load_part(task.part).flags;

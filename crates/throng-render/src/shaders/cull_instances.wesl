@@ -11,6 +11,8 @@ import package::host::{CAMERA, CHUNK_ROWS, Entry, NONE, Record, Segment, Shape, 
 import package::host::{load_batch, load_level, load_segment, load_task};
 import package::levels;
 import package::maths::{group_number, has};
+import package::poses::pose_at;
+import package::records::{pack_more, pack_pose, pack_weights, places_of};
 import package::rows;
 import package::sight::{Box, Sight, box_of, look};
 import package::vertices;
@@ -90,11 +92,15 @@ struct Draws {
     progress: f32,
 }
 
-fn choose(record: Record, shape: Shape, views: u32, rung: u32) -> Draws {
+/// Edges would be drawn between the pixels of two levels, so what has them does not fade.
+fn choose(record: Record, shape: Shape, views: u32, rung: u32, fades: bool) -> Draws {
     let subject = levels::Subject(shape, vertices::placed(record, shape.center), vertices::scale_of(record), rung);
     if views == 1u << CAMERA {
         var blend = levels::Blend(shape.levels, NONE, 0.0);
-        @if(LEVELS) { blend = levels::for_camera(subject); }
+        @if(LEVELS) {
+            blend = levels::for_camera(subject);
+            blend.second = select(NONE, blend.second, fades);
+        }
         var infos = vec2u(host::FADES_OUT, host::FADES_IN) * u32(blend.second != NONE) + CAMERA;
         @if(LEVELS) { infos.y |= host::FADES_APART * u32(levels::is_apart(blend)); }
         return Draws(vec4u(blend.first, blend.second, NONE, NONE), vec4u(infos, 0u, 0u), blend.progress);
@@ -141,6 +147,23 @@ fn append_level(address: u32, info: u32, claimed: Claim, record: u32) {
     }
 }
 
+fn write_further(index: u32, record: Record, segment: Segment, shape: Shape, row: u32) {
+    let flags = record.tint_b_flags;
+    if has(flags, host::HAS_MORE) {
+        records_out[index + 1u] = pack_more(rows::read_more(segment, row, record.turn));
+    }
+    @if(POSES) {
+        let at = index + places_of(flags & host::HAS_MORE);
+        if has(flags, host::HAS_POSE) {
+            let play = rows::read_play(segment, row);
+            records_out[at] = pack_pose(pose_at(shape.rig, play[0].x, play[0].y, play[0].z, play[1]));
+        }
+        if has(flags, host::HAS_WEIGHTS) {
+            records_out[at + 1u] = pack_weights(rows::read_weights(segment, row));
+        }
+    }
+}
+
 fn cull_rows(chunk: Chunk, group: u32, thread: u32) {
     let span = spans[chunk.span];
     let segment = load_segment(span.segment);
@@ -168,7 +191,7 @@ fn cull_rows(chunk: Chunk, group: u32, thread: u32) {
     var draws = Draws();
     var claims = array<Claim, 4>();
     if sight.views != 0u {
-        draws = choose(record, shape, sight.views, span.rung);
+        draws = choose(record, shape, sight.views, span.rung, !has(segment.flags, host::HAS_EDGES));
         record = rows::complete_record(record, segment, row, draws.progress);
         draws.infos |= vec4u((record.turn + 11u * segment.rank) << 16u);
         @if(DISSOLVE) {
@@ -179,8 +202,14 @@ fn cull_rows(chunk: Chunk, group: u32, thread: u32) {
             let is_cut = clips::clipping_of(segment.layers, box.center, 1.01 * box.radius) != clips::KEPT;
             draws.infos |= vec4u((host::DISSOLVES | host::CLIPPED) * u32(is_cut));
         }
+        @if(POSES) {
+            record.tint_b_flags |= select(0u, host::HAS_POSE | select(0u, host::HAS_WEIGHTS, segment.morphs.x != NONE), shape.rig != NONE);
+        }
+        @if(MOTION) {
+            record.tint_b_flags |= select(0u, host::IS_SEEN | select(0u, host::HAS_MORE, has(segment.flags, host::IS_KEYED)), sight.views == 1u << CAMERA);
+        }
         var places = 1u;
-        @if(MORE) { places += u32(has(segment.flags, host::HAS_MORE)); }
+        @if(MORE || POSES || MOTION) { places = places_of(record.tint_b_flags); }
         ticket = reserve(host::RECORDS, places);
         for (var i = 0u; i < 4u; i++) {
             claims[i] = claim_level(draws.levels[i], draws.infos[i], record, box);
@@ -190,11 +219,7 @@ fn cull_rows(chunk: Chunk, group: u32, thread: u32) {
     if sight.views != 0u {
         let index = redeem(host::RECORDS, ticket);
         records_out[index] = record;
-        @if(MORE) {
-            if has(segment.flags, host::HAS_MORE) {
-                records_out[index + 1u] = rows::read_more(segment, row);
-            }
-        }
+        @if(MORE || POSES || MOTION) { write_further(index, record, segment, shape, row); }
         for (var i = 0u; i < 4u; i++) {
             append_level(draws.levels[i], draws.infos[i], claims[i], index);
         }

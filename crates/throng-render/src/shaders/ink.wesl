@@ -2,7 +2,7 @@
 
 import package::air::clearness_at;
 import package::bindings::frame;
-import package::guide::{Spot, is_same_instance, spot_at};
+import package::guide::{Spot, is_in_scissor, is_same_instance, spot_at};
 import package::host::{HAS_EDGES, Style, load_segment, load_style};
 import package::maths::has;
 
@@ -15,6 +15,15 @@ fn style_of(spot: Spot) -> Style {
         return load_style(load_segment(spot.segment).style);
     }
     return Style();
+}
+
+/// Whether a dithered instance goes on after a gap, which is then one of its holes.
+fn resumes(spot: Spot, pixel: vec2i, step: vec2i) -> bool {
+    var is_found = false;
+    for (var far = 2; far < 14 && spot.is_dithered && !is_found; far++) {
+        is_found = is_same_instance(spot, spot_at(pixel + step * far));
+    }
+    return is_found;
 }
 
 /// The texel for an edge between a pixel and the one that is a step away.
@@ -33,7 +42,10 @@ fn edge_between(pixel: vec2i, a: Spot, step: vec2u) -> u32 {
     let ordered = select(texels.yx, texels, is_a_nearer);
     // Where two surfaces meet, either may have the edge; at a cliff, only the nearer.
     let texel = select(ordered.y, ordered.x, is_cliff || has(ordered.x, 31u));
-    return select(0u, texel, has(texel, 31u) && all(vec2u(pixel) + step < frame.size));
+    if !(has(texel, 31u) && is_in_scissor(vec2u(pixel)) && is_in_scissor(vec2u(pixel) + step)) {
+        return 0u;
+    }
+    return select(texel, 0u, !is_same_instance(a, b) && (resumes(a, pixel, vec2i(step)) || resumes(b, pixel + vec2i(step), -vec2i(step))));
 }
 
 @compute @workgroup_size(8, 8)
@@ -78,6 +90,9 @@ fn edge_over(pixel: vec2i) -> Ink {
 }
 
 fn ink_over(pixel: vec2u) -> Ink {
+    if !is_in_scissor(pixel) {
+        return Ink(vec3f(), 0.0, pixel, false, false);
+    }
     @if(OUTLINE) {
         let reach = i32(frame.outline_width) * i32(!spot_at(vec2i(pixel)).is_highlighted);
         for (var far = 1; far <= reach; far++) {

@@ -13,6 +13,9 @@ var radiance: texture_2d<f32>;
 var layers: texture_2d_array<f32>;
 var earlier_samples: texture_2d<f32>;
 var samples_out: texture_storage_2d<rgba32float, write>;
+var picture_out: texture_storage_2d<rgba16float, write>;
+var picture: texture_2d<f32>;
+var facts: texture_2d<f32>;
 var target_out: texture_storage_2d<rgba8unorm, write>;
 
 /// Khronos PBR Neutral.
@@ -51,8 +54,8 @@ fn displayed(exposed: vec3f) -> vec4f {
     return vec4f(min(tone_map(exposed), vec3f(frame.white)), 1.0);
 }
 
-/// What shows where no instance does, premultiplied.
-fn backdrop(pixel: vec2u) -> vec4f {
+/// What shows where no instance does, premultiplied, under some layers.
+fn backdrop(pixel: vec2u, layered: mat2x3f) -> vec4f {
     var behind = vec4f(frame.background.rgb, 1.0) * frame.background.a;
     @if(PANORAMA || ATMOSPHERE || AIR) {
         let is_parallel = frame.lenses[host::CAMERA].perspective == 0.0;
@@ -61,11 +64,13 @@ fn backdrop(pixel: vec2u) -> vec4f {
         @if(AIR) { veil = mist(select(0.0, point_behind(vec2f(pixel), 0.0).y, is_parallel), ray, 1e6); }
         let hidden = 1.0 - veil.through.g;
         if frame.shows_sky != 0u {
-            behind = displayed((seen_sky(ray, select(pixel_size(1.0), 0.0, is_parallel)) * veil.through + veil.added) * frame.exposure);
+            let sky = seen_sky(ray, select(pixel_size(1.0), 0.0, is_parallel)) * veil.through + veil.added;
+            return displayed(layered[0] + layered[1] * min(sky * frame.exposure, vec3f(65000.0)));
         } else if hidden > 1e-4 {
             behind = mix(behind, displayed(veil.added * (frame.exposure / hidden)), hidden);
         }
     }
+    @if(BLENDS) { behind = under(layered, behind); }
     return behind;
 }
 
@@ -89,13 +94,12 @@ fn developed(pixel: vec2u) -> vec4f {
     let seen = textureLoad(radiance, pixel, 0);
     let ink = ink_over(pixel);
     var inked = vec4f(min(ink.color, vec3f(frame.white)), 1.0);
-    var total = vec4f();
-    @if(!BLENDS) { total = mix(backdrop(pixel), displayed(seen.rgb), seen.a); }
+    var layered = mat2x3f(vec3f(), vec3f(1.0));
     @if(BLENDS) {
-        let layered = layers_at(pixel);
-        total = mix(under(layered, backdrop(pixel)), displayed(layered[0] + seen.rgb * layered[1]), seen.a);
+        layered = layers_at(pixel);
         inked = select(under(layered, inked), inked, ink.is_blended || ink.is_outline);
     }
+    var total = mix(backdrop(pixel, layered), displayed(layered[0] + seen.rgb * layered[1]), seen.a);
     @if(OUTLINE || EDGES) { total = mix(total, inked, ink.alpha); }
     @if(SAMPLES) {
         if frame.sample > 0u {
@@ -113,7 +117,8 @@ fn encoded(color: vec3f) -> vec3f {
 }
 
 fn finished(pixel: vec2u) -> vec4f {
-    let total = developed(pixel);
+    @if(SMOOTHED) let total = max(textureLoad(picture, pixel, 0), vec4f());
+    @if(!SMOOTHED) let total = developed(pixel);
     return vec4f(encoded(total.rgb / max(total.a, 1e-12)), total.a / f32(frame.sample + 1u));
 }
 
@@ -121,6 +126,13 @@ fn finished(pixel: vec2u) -> vec4f {
 fn accumulate(@builtin(global_invocation_id) id: vec3u) {
     if all(id.xy < frame.size) {
         textureStore(samples_out, id.xy, developed(id.xy));
+    }
+}
+
+@compute @workgroup_size(8, 8)
+fn develop(@builtin(global_invocation_id) id: vec3u) {
+    if all(id.xy < frame.size) {
+        textureStore(picture_out, id.xy, min(developed(id.xy), vec4f(65000.0)));
     }
 }
 
@@ -144,7 +156,9 @@ struct Fragment {
 @fragment
 fn blit(@builtin(position) position: vec4f) -> Fragment {
     let pixel = vec2u(position.xy);
-    let depth = max(depth_at(pixel), depth_at(ink_over(pixel).owner));
+    var depth = max(depth_at(pixel), depth_at(ink_over(pixel).owner));
+    // The samples' nearest depth holds still, where their own would make the host's geometry flicker along edges.
+    @if(TEMPORAL) { depth = max(depth, textureLoad(facts, pixel, 0).w); }
     @if(OVER) {
         if depth == 0.0 {
             discard;

@@ -14,10 +14,10 @@ var openness: texture_2d<f32>;
 var openness_out: texture_storage_2d<rgba16float, write>;
 var finished_out: texture_storage_2d<rgba16float, write>;
 
-/// Two numbers that take 16 evenly spread values in any 4×4 pixels, and others in each sample of an export.
+/// Two numbers that take 16 evenly spread values in any 4×4 pixels, and others in each sample.
 fn pattern(pixel: vec2u) -> vec2f {
     let cell = (pixel.x & 3u) + 4u * (pixel.y & 3u);
-    return fract((vec2f(vec2u(cell * 5u, cell * 7u + 3u) & vec2u(15u)) + 0.5) / 16.0 + vec2f(0.7549, 0.5698) * f32(frame.sample));
+    return fract((vec2f(vec2u(cell * 5u, cell * 7u + 3u) & vec2u(15u)) + 0.5) / 16.0 + vec2f(vec2u(frame.dither, reverseBits(frame.dither) * 0x9e3779b9u) >> vec2u(16u)) / 65536.0);
 }
 
 /// Seeks the horizon in four directions. One at an angle h hides sin²h of the light from its side.

@@ -1,8 +1,9 @@
 // Turns a round's blended entries into one list of triangles, from the back to the front. Instances go by their
 // middles, an instance's clusters by theirs, and a cluster's triangles by theirs.
 //
-// `order` has four parts of `stage.order_length`: two of items, which the merge sort reads and writes in turn; for
-// each place in the lists, a bit for each triangle that may cover a pixel; and each workgroup's first triangle.
+// `order` has three parts of `stage.order_length`: two of items, which the merge sort reads and writes in turn; for
+// each place in the lists, a bit for each triangle that may cover a pixel. Then come each workgroup's first triangle
+// and, from the word `stage.triangles_at`, the list.
 
 import package::bindings::{commands, counters, frame, lists, records, stage};
 import package::cover::{corners_of, cover_of, is_front};
@@ -13,7 +14,8 @@ import package::vertices;
 import package::visible::triangle_id;
 
 var<storage, read_write> order: array<vec4u>;
-var<storage, read_write> sorted_triangles_out: array<u32>;
+/// The same buffer, for the passes that need single words of it.
+var<storage, read_write> words_out: array<u32>;
 var<storage, read_write> commands_out: Commands;
 
 var<workgroup> group_items: array<vec4u, SORT_THREADS>;
@@ -121,8 +123,9 @@ fn triangles_at(number: u32) -> vec4u {
     if number >= atomicLoad(&counters[SORTED]) {
         return vec4u();
     }
-    let slot = order[stage.run_from + number].w;
-    let shown = order[2u * stage.order_length + slot].xy;
+    let slot = words_out[4u * (stage.run_from + number) + 3u];
+    let at = 4u * (2u * stage.order_length + slot);
+    let shown = vec2u(words_out[at], words_out[at + 1u]);
     return vec4u(shown, countOneBits(shown.x) + countOneBits(shown.y), slot);
 }
 
@@ -136,7 +139,7 @@ fn tally(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thre
         for (var other = 0u; other < SORT_THREADS; other++) {
             total += group_counts[other];
         }
-        order[3u * stage.order_length + group_number(id)].x = total;
+        words_out[4u * (3u * stage.order_length + group_number(id))] = total;
     }
 }
 
@@ -170,7 +173,7 @@ fn emit(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     let entry = lists[own.w];
     let record = records[entry.record];
     let is_solid = has(load_part(entry.part).flags, host::SOLID);
-    let first = order[3u * stage.order_length + group_number(id)].y + before;
+    let first = stage.triangles_at + words_out[4u * (3u * stage.order_length + group_number(id)) + 1u] + before;
     // An insertion sort, of keys that end in the triangle's number. A solid's backs come before its fronts.
     var left = own.xy;
     for (var count = 0u; count < own.z; count++) {
@@ -182,12 +185,12 @@ fn emit(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
         let side = u32(is_solid && is_front(vertices::raster_corners(entry, record, at)));
         let key = (side << 31u) | ((depth >> 7u) << host::CLUSTER_LOG2) | triangle;
         var place = first + count;
-        for (; place > first && sorted_triangles_out[place - 1u] > key; place--) {
-            sorted_triangles_out[place] = sorted_triangles_out[place - 1u];
+        for (; place > first && words_out[place - 1u] > key; place--) {
+            words_out[place] = words_out[place - 1u];
         }
-        sorted_triangles_out[place] = key;
+        words_out[place] = key;
     }
     for (var place = first; place < first + own.z; place++) {
-        sorted_triangles_out[place] = triangle_id(own.w, sorted_triangles_out[place] & 63u);
+        words_out[place] = triangle_id(own.w, words_out[place] & 63u);
     }
 }

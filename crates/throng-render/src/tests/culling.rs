@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec2, DVec3, Vec3};
 use throng_scene::{Bounds, Camera, Instance, Lod, Mesh, Projection, Scene};
 use wgpu::{BufferUsages, TextureUsages};
 
-use crate::{Renderer, Settings, View, device_descriptor, gpu, layout::Record};
+use crate::{AntiAliasing, Renderer, Settings, View, device_descriptor, gpu, layout::Record};
 
 const SIZE: DVec2 = DVec2::new(120.0, 70.0);
 
@@ -104,7 +104,8 @@ fn frustum_culling_matches_the_reference() {
             _ => Projection::Perspective { fov_y: 0.3 + 1.5 * rng.f32(), near, far },
         };
         let camera = Camera::looking_at(origin + vector(rng, 30.0).as_dvec3(), origin).with_projection(lens);
-        let survivors = rig.survivors(&unlit(mesh.clone(), &rows, parent), &camera, &mut View::new());
+        let survivors =
+            rig.survivors(&unlit(mesh.clone(), &rows, parent), &camera, &mut View::with(AntiAliasing::Off));
         assert!((20..2000).contains(&survivors.len()), "seed {seed}: {}", survivors.len());
 
         for (number, row) in rows.iter().enumerate() {
@@ -142,7 +143,7 @@ fn occlusion_culling_matches_the_reference() {
         let rows: Vec<Instance> = [wall].into_iter().chain((0..2000).map(sliver)).collect();
         let scene = unlit(Mesh::cube(), &rows, DAffine3::IDENTITY);
         let camera = Camera::looking_at([0.0, 0.0, 70.0], [0.0; 3]);
-        let view = &mut View::new();
+        let view = &mut View::with(AntiAliasing::Off);
         let (all, seen) = (rig.survivors(&scene, &camera, view), rig.survivors(&scene, &camera, view));
         assert!(seen.is_subset(&all) && seen.len() + 50 < all.len(), "seed {seed}");
 

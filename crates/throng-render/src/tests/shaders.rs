@@ -47,7 +47,7 @@ fn variants() -> Vec<Program> {
         (
             "cull_instances",
             &["main"],
-            Flags::PLACING | Flags::VEILING | Flags::SORTING | Flags::MORE | Flags::FACING,
+            Flags::PLACING | Flags::VEILING | Flags::SORTING | Flags::MORE | Flags::FACING | Flags::MOTION,
         ),
         ("cull_clusters", &["main"], Flags::PLACING | Flags::SORTING),
         ("scatter", &["main"], Flags::empty()),
@@ -67,8 +67,12 @@ fn variants() -> Vec<Program> {
         ("sort", &["sift", "emit"], Flags::PLACING),
         ("sort", &["start", "merge", "tally", "add_up"], Flags::empty()),
         ("blend", &["dots"], layer | Flags::LIGHTING),
+        ("blend", &["dots"], layer | Flags::PAST),
+        ("motion", &["keep"], Flags::empty()),
+        ("motion", &["main"], both | Flags::PAST | Flags::PLACING | Flags::IMPOSTORS),
+        ("smooth", &["claim", "temporal", "spatial", "longest", "blur"], both),
         ("ink", &["main"], Flags::empty()),
-        ("present", &["accumulate", "store"], developing),
+        ("present", &["accumulate", "develop", "store"], developing | Flags::SMOOTHED),
     ];
     let drawn: [(&str, &[&str], Flags); _] = [
         ("draw", &["camera", "shadow", "ties"], both | holes | Flags::EXPORT | (shaping - Flags::IMPOSTORS)),
@@ -76,7 +80,12 @@ fn variants() -> Vec<Program> {
         ("draw", &[DEPTH_ONLY], Flags::PLACING),
         ("blend", &["color"], Flags::SORTING | layer | Flags::LIGHTING),
         ("blend", &["mark", "identify"], layer),
-        ("present", &["blit"], developing | both | Flags::DEPTH | Flags::OVER),
+        ("blend", &["moved"], layer | Flags::PAST | Flags::SORTING),
+        (
+            "present",
+            &["blit"],
+            developing | both | Flags::SMOOTHED | Flags::TEMPORAL | Flags::DEPTH | Flags::OVER,
+        ),
         ("present", &["hide", "add"], ink),
     ];
     let mut programs = Vec::new();

@@ -103,7 +103,7 @@ pub fn of(shape: &Shape, lod: Lod) -> Cow<'_, [Detail]> {
 }
 
 /// Like `get_or_init`, which would hold a lock during parallel work.
-fn kept<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
+pub(crate) fn kept<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
     cell.get().unwrap_or_else(|| {
         let made = make();
         cell.get_or_init(|| made)
@@ -137,6 +137,7 @@ fn automatic(shape: &Shape) -> Vec<Detail> {
     };
     let is_open = shape.traits().is_open;
     let wants_impostor = !is_open
+        && shape.rig().is_none()
         && shape.is_foliage()
         && last.parts.iter().all(is_plain)
         && triangles_of(&last.parts) > FEWEST_TRIANGLES;

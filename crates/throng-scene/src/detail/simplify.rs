@@ -137,7 +137,7 @@ fn halvings(soup: &Soup, finish: Finish) -> Vec<Step> {
 
 /// What a difference counts for in each number of a [`Vertex`] after its position. That of texture coordinates comes
 /// to how far the picture slides, and that of colours to how much it shows.
-fn weights(soup: &Soup) -> [f32; 11] {
+fn weights(soup: &Soup) -> [f32; 14] {
     let [first, second] = [0, 1].map(|set| {
         let area =
             |triangle: &[u32; 3]| area_of(triangle.map(|at| soup.vertices[at as usize].uvs[set].extend(0.0)));
@@ -149,7 +149,8 @@ fn weights(soup: &Soup) -> [f32; 11] {
     let brightness =
         soup.vertices.iter().map(|vertex| Vec3::from_slice(&vertex.color).max_element()).sum::<f32>();
     let color = 1.5 / (brightness / soup.vertices.len() as f32).max(0.01).sqrt();
-    [NORMAL_WEIGHT, NORMAL_WEIGHT, NORMAL_WEIGHT, first, first, second, second, color, color, color, 1.0]
+    let (normal, motion) = (NORMAL_WEIGHT, 1.0);
+    [normal, normal, normal, first, first, second, second, color, color, color, 1.0, motion, motion, motion]
 }
 
 /// Collapses edges until half the triangles are left. Returns the error too.

@@ -1,9 +1,11 @@
 //! A mesh whose attributes are interleaved, which is the form that simplification works on.
 
+use std::collections::HashMap;
+
 use bytemuck::{Pod, Zeroable, cast_slice};
 use glam::{Vec2, Vec3};
 
-use crate::{Mesh, MeshData};
+use crate::{Mesh, MeshData, Morph};
 
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -12,7 +14,35 @@ pub struct Vertex {
     pub normal: Vec3,
     pub uvs: [Vec2; 2],
     pub color: [f32; 4],
+    /// Differs between vertices that a rig moves differently.
+    pub motion: Vec3,
     pub tangent: [f32; 4],
+    /// A vertex of the mesh that has its joints and morph targets.
+    pub like: u32,
+}
+
+/// Each vertex's `motion` and `like`. Empty if no rig moves the mesh.
+fn motions(mesh: &MeshData) -> Vec<(Vec3, u32)> {
+    let count = if mesh.joints.is_empty() && mesh.morphs.is_empty() { 0 } else { mesh.positions.len() };
+    let mark = |number: usize| (Vec3::new(0.819, 0.671, 0.55) * number as f32).fract();
+    let scales: Vec<f32> = mesh
+        .morphs
+        .iter()
+        .map(|morph| morph.positions.iter().map(|by| by.length()).fold(1e-20, f32::max).recip())
+        .collect();
+    let mut firsts = HashMap::new();
+    let motion = |at: usize| {
+        let morphed = mesh
+            .morphs
+            .iter()
+            .zip(&scales)
+            .enumerate()
+            .map(|(number, (morph, scale))| morph.positions[at] * *scale * (1.0 + mark(number)));
+        let motion: Vec3 =
+            mesh.joints_of(at).map(|(joint, share)| mark(joint + 1) * share).chain(morphed).sum();
+        (motion, *firsts.entry(motion.to_array().map(f32::to_bits)).or_insert(at as u32))
+    };
+    (0..count).map(motion).collect()
 }
 
 #[derive(Clone)]
@@ -27,12 +57,15 @@ impl Soup {
         fn or_zero<T: Copy + Default>(values: &[T], at: usize, is_wanted: bool) -> T {
             values.get(at).copied().filter(|_| is_wanted).unwrap_or_default()
         }
+        let motions = motions(mesh);
         let vertex = |(at, &position): (usize, &Vec3)| Vertex {
             // Adding zero makes −0 and 0 the same.
             position: position + 0.0,
             normal: or_zero(&mesh.normals, at, true).normalize_or_zero(),
             uvs: mesh.uvs.each_ref().map(|uvs| or_zero(uvs, at, is_textured)),
             color: or_zero(&mesh.colors, at, true),
+            motion: or_zero(&motions, at, true).0,
+            like: or_zero(&motions, at, true).1,
             tangent: or_zero(&mesh.tangents, at, is_textured),
         };
         let vertices: Vec<Vertex> = mesh.positions.iter().enumerate().map(vertex).collect();
@@ -98,7 +131,18 @@ impl Soup {
         fn column<T>(soup: &Soup, like: &[T], is_wanted: bool, value: impl Fn(&Vertex) -> T) -> Vec<T> {
             soup.vertices.iter().filter(|_| is_wanted && !like.is_empty()).map(value).collect()
         }
+        fn picked<T: Copy>(soup: &Soup, values: &[T]) -> Vec<T> {
+            column(soup, values, true, |vertex| values[vertex.like as usize])
+        }
+        let morph = |morph: &Morph| Morph {
+            positions: picked(self, &morph.positions),
+            normals: picked(self, &morph.normals),
+        };
         let data = MeshData {
+            joints: picked(self, &like.joints),
+            joint_weights: picked(self, &like.joint_weights),
+            morphs: like.morphs.iter().map(morph).collect(),
+            first_weight: like.first_weight,
             positions: self.positions(),
             triangles: self.triangles.clone(),
             lines: Vec::new(),

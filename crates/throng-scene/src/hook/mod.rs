@@ -67,6 +67,7 @@ impl Hook {
         let mut whole = format!("{source}\n{}", include_str!("prelude.wgsl"));
         let (own, _) = check(source, &whole, None)?;
         refuse_resources(source, &own)?;
+        refuse_neighbours(source, &own)?;
         let spans = STAGES.map(|[name, ..]| {
             let found = own.functions.iter().find(|(_, function)| function.name.as_deref() == Some(name));
             found.map(|(handle, _)| own.functions.get_span(handle))
@@ -79,14 +80,12 @@ impl Hook {
                     let out = {name}({kind}({given}), Instance(data, position, row, uniforms));
                     return mat4x4f({returned});
                 }}
-                @compute @workgroup_size(1) fn throng_try_{name}() {{
-                    _ = throng_{name}(mat4x4f(), mat2x4f(), vec4f(), vec3f(), 0u, array<vec4f, 8>());
+                @vertex fn throng_try_{name}() -> @builtin(position) vec4f {{
+                    return throng_{name}(mat4x4f(), mat2x4f(), vec4f(), vec3f(), 0u, array<vec4f, 8>())[0];
                 }}\n",
                 Self::PARAMETERS
             );
-            let rule = format!(
-                "this must be `fn {name}({name}: {kind}, instance: Instance) -> {kind}`, with no derivatives or `discard`"
-            );
+            let rule = format!("this must be `fn {name}({name}: {kind}, instance: Instance) -> {kind}`");
             module = Some(check(source, &whole, Some(&fault(source, span, rule)))?.0);
         }
         let lacking =
@@ -188,6 +187,34 @@ fn refuse_resources(source: &str, module: &Module) -> Result<(), SceneError> {
         }
         None => Ok(()),
     }
+}
+
+/// Hooks run in every kind of shader, so they cannot count on the threads beside them.
+fn refuse_neighbours(source: &str, module: &Module) -> Result<(), SceneError> {
+    fn in_block(block: &naga::Block) -> Option<naga::Span> {
+        use naga::Statement::*;
+        block.span_iter().find_map(|(statement, &span)| match statement {
+            Kill | ControlBarrier(_) | MemoryBarrier(_) => Some(span),
+            Block(inner) => in_block(inner),
+            If { accept: a, reject: b, .. } | Loop { body: a, continuing: b, .. } => {
+                in_block(a).or_else(|| in_block(b))
+            }
+            Switch { cases, .. } => cases.iter().find_map(|case| in_block(&case.body)),
+            _ => None,
+        })
+    }
+    let found = module.functions.iter().find_map(|(_, function)| {
+        let derivative = function
+            .expressions
+            .iter()
+            .find(|(_, expression)| matches!(expression, naga::Expression::Derivative { .. }));
+        derivative
+            .map(|(handle, _)| function.expressions.get_span(handle))
+            .or_else(|| in_block(&function.body))
+    });
+    found.map_or(Ok(()), |span| {
+        Err(fault(source, span, "a hook has no derivatives, barriers or `discard`".into()))
+    })
 }
 
 /// The module's functions as text, with a prefix on every name that they share with other code.

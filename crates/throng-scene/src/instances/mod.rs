@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use crate::{
     Instance, Revision, SceneError,
     error::require_rows,
-    instance::from_euler,
+    instance::{NO_MORPHS, from_euler},
     survey::{BATCH, survey, survey_matrices},
     table::{Column, ColumnKind, Kinds, Looks, Placement, Spread},
 };
@@ -157,6 +157,36 @@ impl Instances {
         self.with(ColumnKind::Data, floats(data.as_ref()))
     }
 
+    /// Sets [animations](Instance::animation).
+    pub fn animations(self, animations: impl AsRef<[u32]>) -> Self {
+        self.with(ColumnKind::Animation, numbers(animations.as_ref()))
+    }
+
+    /// Sets [phases](Instance::phase).
+    pub fn phases(self, phases: impl AsRef<[f32]>) -> Self {
+        self.with(ColumnKind::Phase, phases.as_ref().to_vec())
+    }
+
+    /// Sets [rates](Instance::rate).
+    pub fn rates(self, rates: impl AsRef<[f32]>) -> Self {
+        self.with(ColumnKind::Rate, rates.as_ref().to_vec())
+    }
+
+    /// Sets [blends](Instance::blend): each row's second animation, share and phase.
+    pub fn blends<T: Vector>(self, blends: impl AsRef<[T]>) -> Self {
+        self.with(ColumnKind::Blend, floats(blends.as_ref()))
+    }
+
+    /// Sets the [weights](Instance::morphs) of the first `N` morph targets.
+    pub fn morphs<const N: usize>(self, weights: impl AsRef<[[f32; N]]>) -> Self {
+        self.with(ColumnKind::Morphs, morph_cells(weights.as_ref()))
+    }
+
+    /// Sets [ids](Instance::id).
+    pub fn ids(self, ids: impl AsRef<[u32]>) -> Self {
+        self.with(ColumnKind::Id, floats(ids.as_ref()))
+    }
+
     /// Sets any column from its raw numbers, without copying them.
     pub fn with(mut self, kind: ColumnKind, values: Vec<f32>) -> Self {
         *self.slot(kind) = Column { values, ..Column::default() };
@@ -206,6 +236,14 @@ impl Instances {
                 ColumnKind::Cell => instance.cell = Vec4::from_slice(cell),
                 ColumnKind::Region => instance.region = Vec4::from_slice(cell),
                 ColumnKind::Data => instance.data = Vec4::from_slice(cell),
+                ColumnKind::Animation => instance.animation = cell[0] as u32,
+                ColumnKind::Phase => instance.phase = cell[0],
+                ColumnKind::Rate => instance.rate = cell[0],
+                ColumnKind::Blend => instance.blend = Vec3::from_slice(cell),
+                ColumnKind::Morphs => {
+                    instance.morphs = cell.try_into().ok().filter(|&morphs| morphs != NO_MORPHS)
+                }
+                ColumnKind::Id => instance.id = cell[0].to_bits(),
             }
         }
         (row < self.len()).then_some(instance)
@@ -372,6 +410,13 @@ impl Instances {
 
 pub(crate) fn numbers(whole: &[u32]) -> Vec<f32> {
     whole.iter().map(|&number| number as f32).collect()
+}
+
+pub(crate) fn morph_cells<const N: usize>(weights: &[[f32; N]]) -> Vec<f32> {
+    weights
+        .iter()
+        .flat_map(|&row| Instance::default().morphs((0..=u16::MAX).zip(row)).morphs.unwrap_or(NO_MORPHS))
+        .collect()
 }
 
 fn floats<T: Pod>(rows: &[T]) -> Vec<f32> {

@@ -132,7 +132,8 @@ impl Instances {
             )*};
         }
         write_each!(
-            Position, Rotation, Size, Scale, Matrix, Tint, Opacity, Wind, Variant, State, Cell, Region, Data
+            Position, Rotation, Size, Scale, Matrix, Tint, Opacity, Wind, Variant, State, Cell, Region, Data,
+            Animation, Phase, Rate, Blend, Morphs, Id
         );
     }
 

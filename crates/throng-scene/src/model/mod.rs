@@ -5,7 +5,12 @@ use shape::Traits;
 pub use shape::{Level, LevelStart, Part, Shape};
 pub(crate) use shape::{bounds_of, triangles_of};
 
-use crate::{Bounds, Material, Mesh, SceneError, Wind, error::require, table::Looks};
+use crate::{
+    Bounds, Material, Mesh, SceneError, Wind,
+    error::require,
+    rig::{Animation, Rig},
+    table::Looks,
+};
 
 /// Where the first coarser level starts unless told. Each further one starts twice as far away.
 const FIRST_DISTANCE: f32 = 40.0;
@@ -70,7 +75,14 @@ impl Model {
         for (shape, coarser) in self.shapes.iter_mut().zip(coarser) {
             let mut levels = shape.levels().to_vec();
             levels.push(Level { parts: coarser.parts().to_vec(), start });
-            *shape = checked_shape(levels, shape)?;
+            let joints =
+                |shape: &Shape| shape.rig().map(|rig| rig.data().joints.len()).filter(|&joints| joints > 0);
+            require(
+                joints(&coarser).is_none_or(|own| Some(own) == joints(shape)),
+                "the joints of a coarser level",
+                "those of the finest",
+            )?;
+            *shape = checked_shape(levels, shape.traits())?;
         }
         Ok(self)
     }
@@ -93,7 +105,7 @@ impl Model {
         for shape in &mut self.shapes[..variants] {
             let mut levels = shape.levels().to_vec();
             levels[1..].iter_mut().zip(starts.as_ref()).for_each(|(level, &start)| level.start = start);
-            *shape = checked_shape(levels, shape)?;
+            *shape = checked_shape(levels, shape.traits())?;
         }
         Ok(self)
     }
@@ -115,6 +127,28 @@ impl Model {
         let variants = self.variant_count();
         for shape in &mut self.shapes[..variants] {
             *shape = Shape::new(shape.levels().to_vec(), Traits { pliancy: Some(pliancy), ..shape.traits() });
+        }
+        Ok(self)
+    }
+
+    /// Lets a rig move the usual state of every variant.
+    pub fn with_rig(mut self, rig: Rig) -> Result<Self, SceneError> {
+        let variants = self.variant_count();
+        for shape in &mut self.shapes[..variants] {
+            *shape =
+                checked_shape(shape.levels().to_vec(), Traits { rig: Some(rig.clone()), ..shape.traits() })?;
+        }
+        Ok(self)
+    }
+
+    /// Makes an animation hold its first and last poses beyond its ends. They start out looping.
+    pub fn with_clamped(mut self, animation: &str) -> Result<Self, SceneError> {
+        self.animation(animation)?;
+        for shape in &mut self.shapes {
+            let Some(mut data) = shape.rig().map(|rig| rig.data().clone()) else { continue };
+            data.animations.iter_mut().for_each(|own| own.is_clamped |= own.name == animation);
+            *shape =
+                Shape::new(shape.levels().to_vec(), Traits { rig: Some(Rig::new(data)?), ..shape.traits() });
         }
         Ok(self)
     }
@@ -193,7 +227,18 @@ impl Model {
         found.map(|at| at as u32 + 1).ok_or_else(|| SceneError::NoState(name.into()))
     }
 
-    /// The least box around all variants in their usual state.
+    /// Those of the first variant, in the order of their numbers.
+    pub fn animations(&self) -> &[Animation] {
+        self.shapes[0].rig().map_or(&[], |rig| &rig.data().animations)
+    }
+
+    /// The number by which an instance [chooses](crate::Instance::animation) the animation of this name.
+    pub fn animation(&self, name: &str) -> Result<u32, SceneError> {
+        let found = self.animations().iter().position(|animation| animation.name == name);
+        found.map(|at| at as u32).ok_or_else(|| SceneError::NoAnimation(name.into()))
+    }
+
+    /// The least box around all variants in their usual state, at rest.
     pub fn bounds(&self) -> Bounds {
         self.in_state(0).iter().map(Shape::bounds).fold(Bounds::EMPTY, Bounds::union)
     }
@@ -220,24 +265,31 @@ impl Model {
         &shapes[variant as usize % shapes.len()]
     }
 
-    /// Holds every authored level of every shape, in the strongest wind.
+    /// Holds every authored level of every shape, in every pose and in the strongest wind.
     pub(crate) fn outer_bounds(&self) -> Bounds {
-        let outer = |shape: &Shape| {
-            let bounds =
-                shape.levels().iter().map(|level| bounds_of(&level.parts)).fold(Bounds::EMPTY, Bounds::union);
-            bounds.widened(Wind::most_sway(shape).into())
-        };
+        let outer = |shape: &Shape| shape.posed_bounds().widened(Wind::most_sway(shape).into());
         self.shapes.iter().map(outer).fold(Bounds::EMPTY, Bounds::union)
     }
 
     /// The same as a distance from the origin.
     pub(crate) fn reach(&self) -> f32 {
         let sway = self.shapes.iter().map(Wind::most_sway).fold(0.0, f32::max);
-        self.all_parts().map(|part| part.mesh.reach()).fold(0.0, f32::max) + sway
+        let posed = self
+            .shapes
+            .iter()
+            .filter(|shape| shape.rig().is_some())
+            .map(|shape| shape.posed_bounds().reach() as f32);
+        self.all_parts().map(|part| part.mesh.reach()).chain(posed).fold(0.0, f32::max) + sway
     }
 
     pub(crate) fn looks(&self) -> Looks {
-        Looks { variants: self.variant_count(), states: 1 + self.states.len() }
+        let animations = self
+            .shapes
+            .iter()
+            .filter_map(Shape::rig)
+            .map(|rig| rig.data().animations.len())
+            .fold(1, usize::max);
+        Looks { variants: self.variant_count(), states: 1 + self.states.len(), animations }
     }
 
     /// Changes the parts of every level, and says whether that made a difference.
@@ -271,7 +323,10 @@ impl Model {
     }
 }
 
-fn checked_shape(levels: Vec<Level>, like: &Shape) -> Result<Shape, SceneError> {
+fn checked_shape(levels: Vec<Level>, traits: Traits) -> Result<Shape, SceneError> {
+    let mut parts = levels.iter().flat_map(|level| &level.parts);
+    let fits = traits.rig.as_ref().is_none_or(|rig| parts.all(|part| rig.fits(&part.mesh)));
+    require(fits, "the joints and morph targets of a mesh", "among those of its model's rig")?;
     for pair in levels.windows(2) {
         let (LevelStart::Distance(value) | LevelStart::ScreenSize(value)) = pair[1].start;
         require(value.is_finite() && value > 0.0, "a level's start", "positive and finite")?;
@@ -282,7 +337,7 @@ fn checked_shape(levels: Vec<Level>, like: &Shape) -> Result<Shape, SceneError> 
         };
         require(follows, "a level's start", "farther or smaller than that of the level before")?;
     }
-    Ok(Shape::new(levels, like.traits()))
+    Ok(Shape::new(levels, traits))
 }
 
 impl Default for Model {

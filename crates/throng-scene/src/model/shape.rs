@@ -6,7 +6,8 @@ use glam::Affine3A;
 
 use crate::{
     AlphaMode, Bounds, Material, Mesh, SceneError,
-    detail::{Detail, photograph::share_of_holes, pieces},
+    detail::{Detail, kept, photograph::share_of_holes, pieces},
+    rig::Rig,
 };
 
 /// A cut-out of fewer separate pieces is a sign or a fence.
@@ -76,8 +77,10 @@ pub struct Level {
 pub struct Shape(Arc<Measured>);
 
 /// What a shape has been told about itself.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Traits {
+    /// It fits every mesh.
+    pub rig: Option<Rig>,
     pub pliancy: Option<f32>,
     /// Whether it goes without automatic levels.
     pub is_exact: bool,
@@ -90,18 +93,23 @@ struct Measured {
     levels: Vec<Level>,
     traits: Traits,
     bounds: Bounds,
+    posed_bounds: OnceLock<Bounds>,
     is_foliage: OnceLock<bool>,
     details: OnceLock<Vec<Detail>>,
 }
 
 impl Shape {
     /// There is at least one level.
-    pub(crate) fn new(levels: Vec<Level>, traits: Traits) -> Self {
+    pub(crate) fn new(levels: Vec<Level>, mut traits: Traits) -> Self {
+        let needs = levels.iter().flat_map(|level| &level.parts).map(|part| part.mesh.rig_needs());
+        let [joints, weights] = needs.fold([0; 2], |a, b| [a[0].max(b[0]), a[1].max(b[1])]);
+        traits.rig = traits.rig.or_else(|| (weights > 0).then(|| Rig::still(joints, weights)));
         let bounds = bounds_of(&levels[0].parts);
         Self(Arc::new(Measured {
             levels,
             traits,
             bounds,
+            posed_bounds: OnceLock::new(),
             is_foliage: OnceLock::new(),
             details: OnceLock::new(),
         }))
@@ -122,6 +130,25 @@ impl Shape {
         self.0.bounds
     }
 
+    /// What animates it, if anything.
+    pub fn rig(&self) -> Option<&Rig> {
+        self.0.traits.rig.as_ref()
+    }
+
+    /// A box around every authored level, in every pose.
+    pub fn posed_bounds(&self) -> Bounds {
+        let meshes = self.0.levels.iter().flat_map(|level| &level.parts).map(|part| &part.mesh);
+        *kept(&self.0.posed_bounds, || match self.rig() {
+            Some(rig) => rig.bounds(meshes),
+            None => meshes.map(Mesh::bounds).fold(Bounds::EMPTY, Bounds::union),
+        })
+    }
+
+    /// A box around the finest level, or around all of what is animated.
+    pub(crate) fn extent(&self) -> Bounds {
+        if self.rig().is_some() { self.posed_bounds() } else { self.bounds() }
+    }
+
     /// The triangles of the finest level.
     pub fn triangles(&self) -> u64 {
         triangles_of(self.parts()) as u64
@@ -139,7 +166,7 @@ impl Shape {
 
     /// How readily it bends in wind.
     pub fn pliancy(&self) -> f32 {
-        self.0.traits.pliancy.unwrap_or_else(|| f32::from(self.is_foliage()))
+        self.0.traits.pliancy.unwrap_or_else(|| f32::from(self.rig().is_none() && self.is_foliage()))
     }
 
     /// What a set draws: a material `instead` stands in for all, and wireframes have become lines. `is_open` says
@@ -153,11 +180,11 @@ impl Shape {
                 }
             }
         });
-        if is_open { Self::new(drawn.0.levels.clone(), Traits { is_open, ..drawn.0.traits }) } else { drawn }
+        if is_open { Self::new(drawn.0.levels.clone(), Traits { is_open, ..drawn.traits() }) } else { drawn }
     }
 
     pub(crate) fn traits(&self) -> Traits {
-        self.0.traits
+        self.0.traits.clone()
     }
 
     pub(crate) fn details(&self) -> &OnceLock<Vec<Detail>> {
@@ -176,12 +203,17 @@ impl Shape {
         for part in levels.iter_mut().flat_map(|level| &mut level.parts) {
             part.mesh = part.mesh.transformed(transform)?;
         }
-        Ok(self.with_levels(levels))
+        match self.rig() {
+            Some(rig) => {
+                Ok(Self::new(levels, Traits { rig: Some(rig.transformed(transform)?), ..self.traits() }))
+            }
+            None => Ok(self.with_levels(levels)),
+        }
     }
 
     /// If they are its own, what was built for this shape is kept.
     fn with_levels(&self, levels: Vec<Level>) -> Self {
-        if levels == self.0.levels { self.clone() } else { Self::new(levels, self.0.traits) }
+        if levels == self.0.levels { self.clone() } else { Self::new(levels, self.traits()) }
     }
 }
 

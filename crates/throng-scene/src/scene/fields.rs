@@ -11,7 +11,7 @@ use crate::{
     error::require_rows,
     field::Field,
     huge,
-    instances::{affine_parts, numbers},
+    instances::{affine_parts, morph_cells, numbers},
     set::Feed,
     survey,
     table::{ColumnKind, Kinds, Looks},
@@ -197,6 +197,31 @@ impl<Ids: AsRef<[InstanceId]>> InstancesMut<'_, Ids> {
         self.column(ColumnKind::Data, cast_slice(data.as_ref()))
     }
 
+    /// Sets each one's [animation](Instance::animation).
+    pub fn animations(self, animations: impl AsRef<[u32]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Animation, &numbers(animations.as_ref()))
+    }
+
+    /// Sets each one's [phase](Instance::phase).
+    pub fn phases(self, phases: impl AsRef<[f32]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Phase, phases.as_ref())
+    }
+
+    /// Sets each one's [rate](Instance::rate).
+    pub fn rates(self, rates: impl AsRef<[f32]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Rate, rates.as_ref())
+    }
+
+    /// Sets each one's [blend](Instance::blend).
+    pub fn blends<T: Vector>(self, blends: impl AsRef<[T]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Blend, cast_slice(blends.as_ref()))
+    }
+
+    /// Sets each one's [first `N` morph weights](Instance::morphs).
+    pub fn morphs<const N: usize>(self, morphs: impl AsRef<[[f32; N]]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Morphs, &morph_cells(morphs.as_ref()))
+    }
+
     /// A hidden instance keeps its id, and is not drawn, picked or found by queries, and casts no shadow.
     pub fn hidden(self, is_hidden: bool) -> Self {
         for run in by_set(self.ids.as_ref()) {
@@ -237,17 +262,22 @@ impl<Ids: AsRef<[InstanceId]>> InstancesMut<'_, Ids> {
 
     /// Checks each value against its own instance's model.
     fn require_looks(&self, kind: ColumnKind, values: &[f32]) -> Result<(), SceneError> {
-        if !matches!(kind, ColumnKind::Variant | ColumnKind::State) {
+        if !matches!(
+            kind,
+            ColumnKind::Variant | ColumnKind::State | ColumnKind::Animation | ColumnKind::Blend
+        ) {
             return Ok(());
         }
-        self.ids.as_ref().iter().zip(values).enumerate().try_for_each(|(row, (id, &value))| {
-            self.scene
-                .set(id.set)?
-                .instances()
-                .looks
-                .check(kind, &[value])
-                .map_err(|_| Looks::refusal(kind, row))
-        })
+        self.ids.as_ref().iter().zip(values.iter().step_by(kind.width())).enumerate().try_for_each(
+            |(row, (id, &value))| {
+                self.scene
+                    .set(id.set)?
+                    .instances()
+                    .looks
+                    .check(kind, &[value])
+                    .map_err(|_| Looks::refusal(kind, row))
+            },
+        )
     }
 
     fn column(self, kind: ColumnKind, values: &[f32]) -> Result<Self, SceneError> {

@@ -51,6 +51,8 @@ struct ModelSlot {
 pub struct Scene {
     /// Light, background and fog.
     pub environment: Environment,
+    /// The seconds that [animations](crate::Instance::animation) have run for.
+    pub time: f64,
     number: Arc<u32>,
     models: SlotMap<DefaultKey, ModelSlot>,
     sets: SlotMap<DefaultKey, Set>,
@@ -72,6 +74,7 @@ impl Scene {
         static SCENES: AtomicU32 = AtomicU32::new(0);
         Self {
             environment: Environment::default(),
+            time: 0.0,
             number: Arc::new(SCENES.fetch_add(1, Ordering::Relaxed)),
             models: SlotMap::new(),
             sets: SlotMap::new(),
@@ -193,7 +196,7 @@ impl Scene {
         self.sets().map(of_set).sum()
     }
 
-    /// The least box around every triangle that is shown, and around the extents of GPU feeds. This visits
+    /// The least box around every triangle that is shown, around every pose of what is animated, and around the extents of GPU feeds. This visits
     /// each instance.
     pub fn bounds(&self) -> Bounds {
         self.sets().fold(Bounds::EMPTY, |bounds, (_, set, model)| extent::grow(bounds, set, model))
@@ -208,6 +211,12 @@ impl Scene {
     /// `None` if any may have.
     pub fn changed_since(&self, moment: Moment) -> Option<&[SetId]> {
         self.journal.since(moment)
+    }
+
+    /// Checks the public fields against their ranges. The renderer does this for each frame.
+    pub fn validate(&self) -> Result<(), SceneError> {
+        crate::error::require(self.time.abs() < 1e12, "the scene's time", "within 10¹² seconds of 0")?;
+        self.environment.validate()
     }
 
     /// Stands for this scene without keeping it alive.
@@ -264,5 +273,11 @@ impl Scene {
                 slot.revision = Revision::next();
             }
         }
+    }
+}
+
+impl AsRef<Self> for Scene {
+    fn as_ref(&self) -> &Self {
+        self
     }
 }

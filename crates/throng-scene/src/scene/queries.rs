@@ -38,12 +38,12 @@ impl Scene {
         Ok(!self.set_of(id)?.is_shown(id.row()))
     }
 
-    /// A box in the world around an instance: the least that holds its model's box.
+    /// A box in the world around an instance: the least that holds its model's box, around every pose.
     pub fn bounds_of(&self, id: InstanceId) -> Result<Bounds, SceneError> {
         let set = self.set_of(id)?;
         Ok(set
             .shape(self.model(set.model())?, id.row())
-            .bounds()
+            .extent()
             .transformed(&(set.parent() * self.instance(id)?.transform().as_daffine3())))
     }
 
@@ -90,12 +90,12 @@ impl Scene {
     ) -> Vec<Found> {
         let mut found = Vec::new();
         for (id, set, model) in self.sets() {
-            let model_bounds = model.shapes().iter().map(Shape::bounds).fold(Bounds::EMPTY, Bounds::union);
+            let model_bounds = model.shapes().iter().map(Shape::extent).fold(Bounds::EMPTY, Bounds::union);
             if model_bounds.is_empty() {
                 continue;
             }
             // A turned box reaches as far as its corners, and the box around that farther still.
-            let reach = model_bounds.min.abs().max(model_bounds.max.abs()).length() as f32 * 1.74;
+            let reach = model_bounds.reach() as f32 * 1.74;
             let is_met = |spread: crate::table::Spread| {
                 coarse(&spread.bounds(reach).transformed(&set.parent())).is_some()
             };
@@ -111,7 +111,7 @@ impl Scene {
                     let rows = rows.iter().filter(|&&row| row != VACANT).map(|&row| row as usize);
                     found.extend(rows.filter(|&row| is_met(set.instances().spread_of(row))).filter_map(
                         |row| {
-                            let own = Some(set.shape(model, row).bounds()).filter(|own| !own.is_empty())?;
+                            let own = Some(set.shape(model, row).extent()).filter(|own| !own.is_empty())?;
                             Some(Found {
                                 distance: fine(&own, &set.world_transform(row)?)?,
                                 id: self.id_at(id, row)?,

@@ -6,7 +6,7 @@ use crate::{
     Bounds, Dissolve, Edges, Facing, Hook, Instances, Material, Matrix, Quaternion, Revision, SceneError,
     Vector, Vector4,
     error::{require, require_color, require_rows},
-    instances::numbers,
+    instances::{morph_cells, numbers},
     table::ColumnKind,
 };
 
@@ -125,6 +125,36 @@ impl SetMut<'_> {
     /// Replaces the [shader data](crate::Instance::data) of every row.
     pub fn data<T: Vector4>(self, data: impl AsRef<[T]>) -> Result<Self, SceneError> {
         self.column(ColumnKind::Data, cast_slice(data.as_ref()))
+    }
+
+    /// Replaces the [animation](crate::Instance::animation) of every row.
+    pub fn animations(self, animations: impl AsRef<[u32]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Animation, &numbers(animations.as_ref()))
+    }
+
+    /// Replaces the [phase](crate::Instance::phase) of every row.
+    pub fn phases(self, phases: impl AsRef<[f32]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Phase, phases.as_ref())
+    }
+
+    /// Replaces the [rate](crate::Instance::rate) of every row.
+    pub fn rates(self, rates: impl AsRef<[f32]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Rate, rates.as_ref())
+    }
+
+    /// Replaces the [blend](crate::Instance::blend) of every row.
+    pub fn blends<T: Vector>(self, blends: impl AsRef<[T]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Blend, cast_slice(blends.as_ref()))
+    }
+
+    /// Replaces the [first `N` morph weights](crate::Instance::morphs) of every row.
+    pub fn morphs<const N: usize>(self, morphs: impl AsRef<[[f32; N]]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Morphs, &morph_cells(morphs.as_ref()))
+    }
+
+    /// Replaces the [id](crate::Instance::id) of every row.
+    pub fn ids(self, ids: impl AsRef<[u32]>) -> Result<Self, SceneError> {
+        self.column(ColumnKind::Id, cast_slice(ids.as_ref()))
     }
 
     /// Sets the transform from the set's space to the world's. No instance is uploaded for it.

@@ -163,7 +163,7 @@ impl Set {
         if let Feed::Gpu { extent } = self.feed {
             return extent.map(|extent| extent.transformed(&self.parent));
         }
-        let reach = bounds.min.abs().max(bounds.max.abs()).length() as f32;
+        let reach = bounds.reach() as f32;
         let around = |row| match self.facing {
             Facing::Fixed => Some(bounds.transformed(&self.world_transform(row)?)),
             _ if bounds.is_empty() || !self.is_shown(row) => None,

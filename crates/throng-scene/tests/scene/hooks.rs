@@ -21,7 +21,8 @@ fn a_fault_is_named_at_its_own_line() {
         ("\nstruct Surface { a: f32 }", 5),
         ("@group(0) @binding(0) var<uniform> a: f32;", 4),
         ("\n\nfn surface(surface: Surface) -> f32 { return 1.0; }", 6),
-        ("fn surface(s: Surface, i: Instance) -> Surface { _ = dpdx(s.alpha); return s; }", 4),
+        ("fn surface(s: Surface, i: Instance) -> Surface {\n_ = dpdx(s.alpha); return s; }", 5),
+        ("fn surface(s: Surface, i: Instance) -> Surface {\nif true {\nworkgroupBarrier(); } return s; }", 6),
     ] {
         let source = format!("{GOOD}{fault}");
         assert_eq!(line_of(&source), line, "{fault}");

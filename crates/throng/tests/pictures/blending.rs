@@ -131,22 +131,23 @@ fn the_shadows_of_stacked_layers_multiply() {
     scene.environment.sun =
         Some(Sun { direction: Vec3::new(0.0, -1.0, 1.0), color: Vec3::ONE, ..Sun::default() });
     add(&mut scene, Mesh::plane(), Material::default(), Instance::default().size(20.0));
-    let rows = |layers: u8| {
-        Instances::from_iter(
-            (0..layers).map(f32::from).map(|n| Instance::at([0.0, 6.0 + n, -6.0 - n]).size(5.0)),
-        )
+    // Only every so many rows are layers.
+    let rows = |layers: u8, apart: u8| {
+        let row = |n: u8| Instance::at([0.0, 6.0, -6.0]).size(5.0 * f32::from(n.is_multiple_of(apart)));
+        Instances::from_iter((0..layers * apart).map(row))
     };
-    let set = add(&mut scene, Mesh::plane(), glass(0.4), rows(0));
-    on_each_tier(|rig| {
+    let set = add(&mut scene, Mesh::plane(), glass(0.4), rows(0, 1));
+    let mut check = |rig: &mut Rig, apart| {
         let [open, lights @ ..] = [0, 1, 2, 3].map(|layers| {
-            scene.edit(set).unwrap().instances(rows(layers)).unwrap();
+            scene.edit(set).unwrap().instances(rows(layers, apart)).unwrap();
             rig.live(&scene, &overhead(4.0), [32; 2]).pixels.iter().map(|&pixel| linear(pixel).y).sum::<f32>()
         });
         assert!(
             Vec3::from(lights).abs_diff_eq(Vec3::new(0.6, 0.36, 0.216) * open, 0.02 * open),
             "{lights:?} of {open}"
         );
-    });
+    };
+    on_each_tier(|rig| [1, 8, 40].into_iter().for_each(|apart| check(rig, apart)));
 }
 
 #[test]
@@ -236,4 +237,15 @@ fn the_hosts_contents_hide_the_layers_behind_them_and_show_through_the_rest() {
         });
         assert_color(middle(&rig.gpu.read(&color).unwrap()), [0.5, 0.0, 0.5]);
     });
+}
+
+#[test]
+fn glass_dims_a_bright_sky_as_it_does_a_bright_wall() {
+    let mut scene = dark();
+    scene.environment.sky = Some(throng::Panorama::new([2, 1], &[[8.0; 3]; 2]).unwrap().into());
+    add(&mut scene, Mesh::plane(), unlit(), Instance::at([2.0, -1.0, 0.0]).size(4.0).tint([8.0; 3]));
+    add(&mut scene, Mesh::plane(), glass(0.9), pane(0.0, BLACK));
+    let picture =
+        with_rig(tiers()[2], |rig| rig.live(&scene, &overhead(2.0).with_tonemap(Tonemap::Neutral), [8, 8]));
+    assert!(distance(pixel(&picture, 1, 4), pixel(&picture, 6, 4)) <= 1);
 }

@@ -70,7 +70,7 @@ fn draw_calls_do_not_grow_with_instances_or_meshes() {
                 (0..rows).map(|_| tumbled(rng, 9.0)).collect::<Instances>(),
             );
         }
-        rig.view = View::new();
+        rig.view = plain_view();
         rig.live(&scene, &Camera::looking_at([0.0, 0.0, 40.0], [0.0; 3]), SIZE);
         rig.stats().draw_calls
     };

@@ -327,7 +327,7 @@ fn views_of_one_scene_in_one_frame_each_see_their_own_layers_and_shadows() {
     }
     on_each_tier(|rig| {
         let mut shots =
-            [0b001, 0b101, 0b011, 0].map(|layers| (layers, View::new(), rig.gpu.target([8, 8]).unwrap()));
+            [0b001, 0b101, 0b011, 0].map(|layers| (layers, plain_view(), rig.gpu.target([8, 8]).unwrap()));
         rig.submit(|rig, encoder| {
             for (layers, view, target) in &mut shots {
                 rig.renderer

@@ -520,3 +520,49 @@ fn all_together_are_alike_on_every_tier() {
         assert_same(&rig.export(&scene, &camera, [192, 128]), &pictures[0])
     });
 }
+
+#[test]
+fn a_line_that_runs_past_the_camera_keeps_its_width() {
+    let camera = Camera::looking_at([0.0, 1.0, 6.0], [0.0, 1.0, 0.0]);
+    on_each_tier(|rig| {
+        let [past, short] = [1000.0, 5.0].map(|z| {
+            let (mut scene, positions) = (dark(), vec![Vec3::new(1.0, 0.0, -50.0), Vec3::new(1.0, 0.0, z)]);
+            let line = Mesh::new(MeshData { positions, lines: vec![[0, 1]], ..MeshData::default() }).unwrap();
+            add(&mut scene, line, Material::default(), Instance::default());
+            rig.live(&scene, &camera, SIZE)
+        });
+        assert!(count(&short, |pixel| pixel[0] > 0) > 40);
+        assert_alike(&past, &short);
+    });
+}
+
+#[test]
+fn a_clip_box_that_just_holds_a_solid_leaves_it_whole() {
+    let mut scene = Scene::new();
+    add(&mut scene, Mesh::cube(), Material::default(), Instance::default().size(3.0));
+    let camera = Camera::looking_at([4.0, 3.0, 6.0], [0.0; 3]);
+    on_each_tier(|rig| {
+        let [clipped, whole] = [vec![Clip::inside(scene.bounds())], Vec::new()].map(|clips| {
+            scene.environment.clips = clips;
+            rig.live(&scene, &camera, SIZE)
+        });
+        assert_alike(&clipped, &whole);
+    });
+}
+
+#[test]
+fn neither_a_dither_nor_the_scissor_is_an_edge() {
+    with_rig(tiers()[2], |rig| {
+        let mut stage = Stage::new();
+        stage.row = |row| row.opacity(0.6);
+        stage.set = |set| drop(set.edges(Edges { color: BLUE.into(), ..Edges::default() }));
+        stage.camera.scissor = Some([48, 0, 48, 64]);
+        let seen = stage.draw(rig, FeedKind::List);
+        let inked = |x: std::ops::Range<u32>| {
+            x.flat_map(|x| (16..24).map(move |y| (x, y)))
+                .filter(|&(x, y)| pixel(&seen.0, x, y) == [0, 0, 255, 255])
+                .count()
+        };
+        assert!(inked(40..52) == 0 && inked(68..76) == 0 && inked(52..57) >= 6);
+    });
+}

@@ -32,8 +32,18 @@ pub fn place_by(kind: FeedKind, rig: &mut Rig, scene: &mut Scene, model: ModelId
         rows.iter().for_each(|row| _ = scene.insert(set, row).unwrap());
         return set;
     }
-    let words: Vec<f32> = rows.columns().flat_map(|(_, column)| column.values.clone()).collect();
-    let (mut feed, mut offset) = (Feed::new(&storage(rig, &words), rows.len() as u32), 0);
+    let set = scene.add_feed(model).unwrap();
+    let feed = in_columns(rig, &rows, rows.len() as u32);
+    rig.renderer.feed(scene, set, feed).unwrap();
+    set
+}
+
+/// The count, and then each column.
+pub fn in_columns(rig: &Rig, rows: &Instances, capacity: u32) -> Feed {
+    let mut words = vec![f32::from_bits(rows.len() as u32)];
+    words.extend(rows.columns().flat_map(|(_, column)| column.values.clone()));
+    words.resize(words.len() + 16 * capacity as usize, 0.0);
+    let (mut feed, mut offset) = (Feed { count: Some(0), ..Feed::new(&storage(rig, &words), capacity) }, 4);
     for (kind, column) in rows.columns() {
         let slot = match (kind.name(), kind.width()) {
             ("position", _) => &mut feed.positions,
@@ -45,14 +55,18 @@ pub fn place_by(kind: FeedKind, rig: &mut Rig, scene: &mut Scene, model: ModelId
             ("texture cell", _) => &mut feed.cells,
             ("lightmap region", _) => &mut feed.regions,
             ("shader data", _) => &mut feed.data,
+            ("animation", _) => &mut feed.animations,
+            ("phase", _) => &mut feed.phases,
+            ("rate", _) => &mut feed.rates,
+            ("blended animation", _) => &mut feed.blends,
+            ("morph weight", _) => &mut feed.morphs,
+            ("id", _) => &mut feed.ids,
             other => panic!("{other:?}"),
         };
         *slot = Some(Strided { offset, stride: 4 * kind.width() as u64 });
         offset += 4 * column.values.len() as u64;
     }
-    let set = scene.add_feed(model).unwrap();
-    rig.renderer.feed(scene, set, feed).unwrap();
-    set
+    feed
 }
 
 pub fn storage(rig: &Rig, words: &[f32]) -> wgpu::Buffer {

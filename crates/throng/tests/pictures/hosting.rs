@@ -58,7 +58,7 @@ fn one_encoder_takes_several_scenes_and_edits_in_order() {
             for ((which, tint), target) in &shots {
                 scenes[*which].edit(sets[*which]).unwrap().tints([*tint]).unwrap();
                 rig.renderer
-                    .render(encoder, &scenes[*which], &overhead(2.0), &mut View::new(), target)
+                    .render(encoder, &scenes[*which], &overhead(2.0), &mut plain_view(), target)
                     .unwrap();
             }
         });

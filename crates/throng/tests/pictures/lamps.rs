@@ -215,3 +215,16 @@ fn lightmaps_and_regions_that_do_not_match_are_reported_once() {
         .map(|set| LINES.lock().unwrap().iter().filter(|line| line.contains(&format!("{set:?}"))).count());
     assert_eq!(reports, [1, 1, 0]);
 }
+
+#[test]
+fn a_panoramas_sun_lights_level_ground_by_its_height() {
+    let mut scene = floor();
+    with_rig(tiers()[2], |rig| {
+        for (x, y) in [(10, 114), (300, 14), (77, 2)] {
+            let (mut pixels, angle) = (vec![[0.0; 3]; 512 * 256], (y as f32 + 0.5) / 256.0 * PI);
+            pixels[y * 512 + x] = [0.5 * PI / ((PI / 256.0).powi(2) * angle.sin() * angle.cos()); 3];
+            scene.environment.sky = Some(Panorama::new([512, 256], &pixels).unwrap().into());
+            assert_close(linear(middle(&rig.live(&scene, &overhead(1.0), [4, 4]))).y, 0.5);
+        }
+    });
+}

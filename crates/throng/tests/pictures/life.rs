@@ -41,7 +41,7 @@ fn a_set_that_is_not_drawn_is_reclaimed_and_comes_back() {
 #[test]
 fn many_views_in_one_frame_count_as_one() {
     let mut rig = Rig::new(Settings { kept_frames: 2, ..tiers()[0] });
-    let mut shows: Vec<_> = (0..6).map(|_| (dark(), View::new())).collect();
+    let mut shows: Vec<_> = (0..6).map(|_| (dark(), plain_view())).collect();
     shows.iter_mut().for_each(|(scene, _)| _ = cloud(scene, 1, 100));
     for frame in 0..4 {
         for (scene, view) in &mut shows {
@@ -95,7 +95,7 @@ fn after_device_loss_a_new_renderer_draws_the_same_scene() {
     let list = cloud(&mut scene, 1, 200);
     let field = scene.add_field(scene.set(list).unwrap().model()).unwrap();
     scene.insert(field, Instance::at([0.0, 20.0, 0.0]).size(4.0).tint(RED)).unwrap();
-    let mut view = View::new();
+    let mut view = plain_view();
     let [before, after] = [(); 2].map(|()| {
         let gpu = Gpu::open().unwrap();
         let mut renderer = Renderer::new(&gpu.device, &gpu.queue, tiers()[0]).unwrap();

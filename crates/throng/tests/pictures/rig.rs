@@ -28,6 +28,11 @@ pub fn tiers() -> [Settings; 3] {
     )
 }
 
+/// Its live frames are exact, and depend on none before.
+pub fn plain_view() -> View {
+    View::with(throng::AntiAliasing::Off)
+}
+
 pub struct Rig {
     pub settings: Settings,
     pub gpu: &'static Gpu,
@@ -42,7 +47,7 @@ impl Rig {
             settings,
             gpu,
             renderer: Renderer::new(&gpu.device, &gpu.queue, settings).unwrap(),
-            view: View::new(),
+            view: plain_view(),
         }
     }
 
@@ -80,6 +85,28 @@ impl Rig {
         finished.recv().unwrap();
     }
 
+    /// The numbers of a texture whose rows need no padding.
+    pub fn floats(&mut self, texture: &wgpu::Texture) -> Vec<f32> {
+        let row = texture.width() * texture.format().block_copy_size(None).unwrap();
+        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
+        let buffer = self.gpu.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: (row * texture.height()).into(),
+            usage,
+            mapped_at_creation: false,
+        });
+        self.submit(|_, encoder| {
+            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
+            encoder.copy_texture_to_buffer(
+                texture.as_image_copy(),
+                wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+                texture.size(),
+            );
+            encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., Result::unwrap);
+        });
+        buffer.get_mapped_range(..).unwrap().as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
+    }
+
     pub fn stats(&self) -> Stats {
         self.view.stats().unwrap()
     }
@@ -89,7 +116,7 @@ impl Rig {
 pub fn with_rig<T>(settings: Settings, test: impl FnOnce(&mut Rig) -> T) -> T {
     static IDLE: Mutex<Vec<Rig>> = Mutex::new(Vec::new());
     let idle = IDLE.lock().unwrap().extract_if(.., |rig| rig.settings == settings).next();
-    let mut rig = Rig { view: View::new(), ..idle.unwrap_or_else(|| Rig::new(settings)) };
+    let mut rig = Rig { view: plain_view(), ..idle.unwrap_or_else(|| Rig::new(settings)) };
     println!("{settings:?}");
     let outcome = test(&mut rig);
     IDLE.lock().unwrap().push(rig);
@@ -98,6 +125,34 @@ pub fn with_rig<T>(settings: Settings, test: impl FnOnce(&mut Rig) -> T) -> T {
 
 pub fn on_each_tier(mut test: impl FnMut(&mut Rig)) {
     tiers().into_iter().for_each(|settings| with_rig(settings, &mut test));
+}
+
+/// A model's first variant, posed on the CPU straight from its tracks. `given` replaces the first morph weights.
+pub fn posed(model: &Model, animation: usize, time: f64, given: &[f32]) -> Model {
+    let rig = model.shapes()[0].rig().unwrap().data();
+    let (nodes, mut weights) = rig.pose(&rig.animations[animation], time);
+    weights[..given.len()].copy_from_slice(given);
+    let part = |part: &throng::Part| {
+        let (source, mut data) = (part.mesh.data(), part.mesh.data().clone());
+        for (morph, &weight) in std::mem::take(&mut data.morphs).iter().zip(&weights[source.first_morph()..])
+        {
+            let pairs = data
+                .positions
+                .iter_mut()
+                .zip(&morph.positions)
+                .chain(data.normals.iter_mut().zip(&morph.normals));
+            pairs.for_each(|(value, by)| *value += by * weight);
+        }
+        data.transform_vertices(|vertex| {
+            let joints = source.joints_of(vertex).map(|(joint, share)| (rig.joints[joint], share));
+            let each = joints.map(|(joint, share)| {
+                Mat4::from((nodes[joint.node] * joint.node_from_mesh).as_affine3a()) * share
+            });
+            throng::glam::Affine3A::from_mat4(each.reduce(|a, b| a + b).unwrap_or_default())
+        });
+        throng::Part { mesh: Mesh::new(data).unwrap(), ..part.clone() }
+    };
+    Model::from_parts(model.parts().iter().map(part)).unwrap()
 }
 
 pub fn pixel(picture: &Picture, x: u32, y: u32) -> [u8; 4] {

@@ -21,8 +21,8 @@ use crate::{
 };
 
 const MOST_SEGMENT_ROWS: usize = 1 << 20;
-/// A matrix, a tint, four numbers, three quads, the order, the turn, and more than a row's share of its chunk.
-const MOST_ROW_WORDS: usize = 34;
+/// Every column, the order, the turn, and more than a row's share of its chunk.
+const MOST_ROW_WORDS: usize = 57;
 /// Frames for which a list must stand still before it is sorted again. It doubles each time the list moves on.
 const FIRST_PATIENCE: u32 = 30;
 
@@ -107,6 +107,12 @@ impl Segment {
             ColumnKind::Cell => &mut self.cells,
             ColumnKind::Region => &mut self.regions,
             ColumnKind::Data => &mut self.data,
+            ColumnKind::Animation => &mut self.animations,
+            ColumnKind::Phase => &mut self.phases,
+            ColumnKind::Rate => &mut self.rates,
+            ColumnKind::Blend => &mut self.blends,
+            ColumnKind::Morphs => &mut self.morphs,
+            ColumnKind::Id => &mut self.ids,
         }
     }
 }

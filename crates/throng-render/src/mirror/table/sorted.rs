@@ -8,7 +8,7 @@ use throng_scene::{
     table::{self, Arrangement, ColumnKind, Kinds, Spread, Touch, VACANT},
 };
 
-use super::{MOST_ROW_WORDS, StoredSegment};
+use super::StoredSegment;
 use crate::{
     RenderError,
     layout::{CHUNK_WORDS, NONE},
@@ -55,7 +55,8 @@ impl Sorted {
             std::mem::replace(&mut self.revisions[*kind as usize], column.revision) != column.revision
         });
         let replaced: Kinds = replaced.map(|(kind, _)| kind).collect();
-        let has_room = touches.len() * MOST_ROW_WORDS <= store.patch_room(pending);
+        let has_room = touches.len() * (2 + self.kinds.iter().map(ColumnKind::width).sum::<usize>())
+            <= store.patch_room(pending);
         let mut touched = vec![0; if touches.is_empty() { 0 } else { stored.len() }];
         touches
             .iter()

@@ -7,7 +7,7 @@ const KEPT: u32 = 0u;
 const CUT: u32 = 1u;
 const GONE: u32 = 2u;
 
-/// What the clips for some layers do to a sphere. A point is never `CUT`.
+/// What the clips for some layers do to a sphere. 
 fn clipping_of(layers: u32, center: vec3f, radius: f32) -> u32 {
     var worst = KEPT;
     for (var i = 0u; i < frame.clips.y; i++) {

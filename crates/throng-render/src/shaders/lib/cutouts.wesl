@@ -45,12 +45,11 @@ fn masking_of(entry: Entry, record: Record, part: Part, cluster: Cluster, vertex
     return vec3f(uv, vertex_extras(cluster, vertex).color.a);
 }
 
-/// Evenly spread over any few texels. Neighbouring seeds take lattices that have nothing in common, so that the
-/// shadows of stacked layers multiply.
+/// A lattice that the shadows' filter, three texels wide, evens out. Each seed has another, so that the shadows of
+/// stacked layers multiply.
 fn chance_at(pixel: vec2u, seed: u32) -> f32 {
-    let turned = select(pixel, pixel.yx, has(seed, 1u)) * vec2u(1u, select(1u, 0xffffffffu, has(seed, 2u)));
-    let strides = select(vec2u(0xc13fa9a9u, 0x91e10da5u), vec2u(0x9e3779b9u, 0x2a0c4f1bu), has(seed, 4u));
-    return (f32((dot(turned, strides) + seed * 0x6a09e667u) >> 16u) + 0.5) / 65536.0;
+    let strides = vec2u(0x49000000u + ((seed * 0xc13fa9a9u) >> 4u), 0x3a0c4f1bu + seed * 0x9e3779b9u);
+    return (f32((dot(select(pixel, pixel.yx, has(seed, 1u)), strides) + seed * 0x6a09e667u) >> 16u) + 0.5) / 65536.0;
 }
 
 /// `area` is how much of the mask the pixel covers.

@@ -5,7 +5,7 @@ import package::clips;
 import package::host;
 import package::host::{CAMERA, Entry, NONE, Record, Segment, load_dissolve, load_segment};
 import package::maths::has;
-import package::vertices::view_of;
+import package::vertices::{to_clip, view_of};
 
 /// Two evenly spread numbers for each pixel (Roberts's R₂ sequence), which an export's samples shift.
 fn noise(pixel: vec2u, view: u32) -> vec2u {
@@ -32,7 +32,9 @@ fn ramp(range: vec2f, value: f32) -> f32 {
 /// The share that remains at a point of the world.
 fn remaining(segment: Segment, view: u32, at: vec3f) -> f32 {
     @if(CLIPS) {
-        if clips::clipping_of(segment.layers, at, 0.0) == clips::GONE {
+        // A face that lies in a clip's boundary stays whole, though its points are found only roughly.
+        let slack = 2e-6 * length(at) + 0.03 * to_clip(view, at).w / frame.lenses[view].pixels_per_metre;
+        if clips::clipping_of(segment.layers, at, slack) == clips::GONE {
             return 0.0;
         }
     }

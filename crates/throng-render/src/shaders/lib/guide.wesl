@@ -19,13 +19,14 @@ struct Spot {
     row: u32,
     is_there: bool,
     is_blended: bool,
+    is_dithered: bool,
     is_highlighted: bool,
 }
 
 fn guide_texel(surface: Surface, record: Record, is_blended: bool) -> vec4u {
     return vec4u(
         bitcast<u32>(dot(surface.position, frame.forward)),
-        pack2x16snorm(fold_direction(surface.face)),
+        (pack2x16snorm(fold_direction(surface.face)) & ~1u) | u32(surface.is_dithered),
         (record.segment + 1u) | select(0u, TOP_BIT, is_blended),
         record.row | select(0u, TOP_BIT, has(record.tint_b_flags, HIGHLIGHTED)),
     );
@@ -41,6 +42,10 @@ fn point_behind(pixel: vec2f, depth: f32) -> vec3f {
     return mat3x3f(frame.right, frame.up, frame.forward) * vec3f(aside * pixel_size(depth), depth);
 }
 
+fn is_in_scissor(pixel: vec2u) -> bool {
+    return all(pixel >= frame.lenses[CAMERA].scissor.xy) && all(pixel < frame.lenses[CAMERA].scissor.zw);
+}
+
 /// Nothing is there outside the picture.
 fn spot_at(pixel: vec2i) -> Spot {
     let within = min(vec2u(pixel), frame.size - 1u);
@@ -49,7 +54,7 @@ fn spot_at(pixel: vec2i) -> Spot {
     return Spot(
         point_behind(vec2f(pixel), depth), normalize(unfold_direction(unpack2x16snorm(texel.y))), pixel_size(depth),
         (texel.z & ~TOP_BIT) - 1u, texel.w & ~TOP_BIT,
-        texel.z != 0u && all(within == vec2u(pixel)), has(texel.z, TOP_BIT), has(texel.w, TOP_BIT),
+        texel.z != 0u && all(within == vec2u(pixel)), has(texel.z, TOP_BIT), has(texel.y, 1u), has(texel.w, TOP_BIT),
     );
 }
 

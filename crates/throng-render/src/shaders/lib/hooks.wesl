@@ -1,24 +1,10 @@
 // Calls the users' hooks. `gpu/hooks.rs` adds the two `run_` functions, and throng-scene's `hook` says what their
 // matrices hold.
 
-import package::bindings::{frame, records, tables};
-import package::host::{Entry, HAS_MORE, Record, STYLE_QUADS, load_segment, load_style};
+import package::bindings::{frame, tables};
+import package::host::{Entry, Record, STYLE_QUADS, load_segment, load_style};
 import package::maths::{has, is_moderate};
-
-/// What only some sets have.
-struct More {
-    cell: vec4f,
-    region: vec4f,
-    data: vec4f,
-}
-
-fn more_of(entry: Entry, record: Record) -> More {
-    if !has(record.tint_b_flags, HAS_MORE) {
-        return More(vec4f(1.0, 1.0, 0.0, 0.0), vec4f(1.0, 1.0, 0.0, 0.0), vec4f());
-    }
-    let more = records[entry.record + 1u];
-    return More(more.x, more.y, more.z);
-}
+import package::records::{IN_THE_PAST, more_of};
 
 fn hook_reach(record: Record) -> f32 {
     return load_style(load_segment(record.segment).style).hook_reach;
@@ -27,7 +13,13 @@ fn hook_reach(record: Record) -> f32 {
 /// A column of the result that is not all numbers stays as it was.
 fn run_hook(is_vertex: bool, entry: Entry, record: Record, m: mat4x4f, place: mat2x4f) -> mat4x4f {
     let style = load_segment(record.segment).style;
-    let at = style + STYLE_QUADS;
+    var at = style + STYLE_QUADS;
+    @if(PAST) {
+        for (var i = 0u; i < frame.past_uniforms.y && has(entry.record, IN_THE_PAST); i++) {
+            let old = frame.past_uniforms.x + 9u * i;
+            at = select(at, old + 1u, tables[old].x == load_segment(record.segment).rank);
+        }
+    }
     let uniforms = array(
         bitcast<vec4f>(tables[at]), bitcast<vec4f>(tables[at + 1u]), bitcast<vec4f>(tables[at + 2u]),
         bitcast<vec4f>(tables[at + 3u]), bitcast<vec4f>(tables[at + 4u]), bitcast<vec4f>(tables[at + 5u]),

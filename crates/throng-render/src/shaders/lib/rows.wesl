@@ -4,6 +4,7 @@ import package::bindings::{frame, tables};
 import package::host;
 import package::host::{Batch, CHUNK_WORDS, HIGHLIGHTED, MIRRORED, NONE, Record, SHAPE_QUADS, Segment, Shape, Span, load_shape};
 import package::maths::{has, is_moderate, normalize_or, sum};
+import package::records::More;
 import package::vertices::axes_of;
 import package::wind::sway_of;
 
@@ -67,14 +68,28 @@ fn quad_or(column: vec2u, row: u32, absent: vec4f) -> vec4f {
     return column_quad(cell(column, row));
 }
 
-/// The record that follows one with `HAS_MORE`.
-fn read_more(segment: Segment, row: u32) -> Record {
+fn read_more(segment: Segment, row: u32, turn: u32) -> More {
     const WHOLE = vec4f(1.0, 1.0, 0.0, 0.0);
-    var more = Record();
-    more.x = quad_or(segment.cells, row, WHOLE);
-    more.y = quad_or(segment.regions, row, WHOLE);
-    more.z = quad_or(segment.data, row, vec4f());
-    return more;
+    // Without ids, rows are matched only while their number stays the same.
+    var key = vec2u(turn, select(fed_rows(segment) * 0x9e3779b9u, 0u, segment.count == NONE));
+    if segment.ids.x != NONE {
+        key = vec2u(columns[cell(segment.ids, row)], 0u);
+    }
+    return More(quad_or(segment.cells, row, WHOLE), quad_or(segment.regions, row, WHOLE), quad_or(segment.data, row, vec4f()), key);
+}
+
+/// Its animation, rate and phase; then its blend.
+fn read_play(segment: Segment, row: u32) -> mat2x3f {
+    var blend = vec3f();
+    if segment.blends.x != NONE {
+        blend = column_vector(cell(segment.blends, row));
+    }
+    return mat2x3f(vec3f(number_or(segment.animations, row, 0.0), number_or(segment.rates, row, 1.0), number_or(segment.phases, row, 0.0)), blend);
+}
+
+fn read_weights(segment: Segment, row: u32) -> mat4x4f {
+    let at = cell(segment.morphs, row);
+    return mat4x4f(column_quad(at), column_quad(at + 4u), column_quad(at + 8u), column_quad(at + 12u));
 }
 
 /// The turn, in the set's space, that makes +Z face the camera. Its mirroring undoes the parent's.
@@ -84,7 +99,7 @@ fn facing_camera(segment: Segment) -> mat3x3f {
     var back = -frame.forward;
     if has(segment.flags, host::STAYS_UPRIGHT) {
         up = vec3f(0.0, 1.0, 0.0);
-        back = normalize_or(cross(frame.right, up), vec3f(0.0, 0.0, 1.0));
+        back = normalize_or((back + frame.up * (0.01 * frame.forward.y)) * vec3f(1.0, 0.0, 1.0), vec3f(0.0, 0.0, 1.0));
     }
     let z = normalize_or(back * world_from_set, back);
     let x = normalize_or(cross(up * world_from_set, z), frame.right);
@@ -159,8 +174,17 @@ fn is_shown(segment: Segment, row: u32) -> bool {
         number_or(segment.states, row, 0.0),
     );
     @if(MORE) {
-        let more = read_more(segment, row);
-        if !is_moderate((abs(more.x) + abs(more.y) + abs(more.z)) * 1e-9) {
+        let more = read_more(segment, row, 0u);
+        if !is_moderate((abs(more.cell) + abs(more.region) + abs(more.data)) * 1e-9) {
+            return false;
+        }
+    }
+    @if(POSES) {
+        var sizes = vec4f(abs(read_play(segment, row)[0]) + abs(read_play(segment, row)[1]), 0.0);
+        if segment.morphs.x != NONE {
+            sizes += abs(read_weights(segment, row)[2]) + abs(read_weights(segment, row)[3]);
+        }
+        if !is_moderate(sizes * 1e-9) {
             return false;
         }
     }

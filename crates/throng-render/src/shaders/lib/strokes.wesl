@@ -5,9 +5,26 @@ import package::bindings::{frame, geometry};
 import package::host::{CAMERA, Entry, Record, load_part};
 import package::vertices::{model_position, placed, to_clip, view_of};
 
+/// What of a line lies beyond the near plane, where it can be given a width.
+struct Stroke {
+    ends: mat2x3f,
+    /// The share of the line that has been cut off each end.
+    cuts: vec2f,
+}
+
+fn stroke_of(entry: Entry, record: Record, at: vec3u) -> Stroke {
+    let a = placed(record, model_position(entry, record, at.x));
+    let b = placed(record, model_position(entry, record, at.z));
+    let p = to_clip(view_of(entry), a);
+    let q = to_clip(view_of(entry), b);
+    let beyond = vec2f(p.w - p.z, q.w - q.z) - 1e-6 * abs(p.w - q.w);
+    let cuts = select(vec2f(), beyond / (beyond - beyond.yx), (beyond < vec2f()) & (beyond.yx > vec2f()));
+    return Stroke(mat2x3f(mix(a, b, cuts.x), mix(b, a, cuts.y)), cuts);
+}
+
 fn stroke_corner(entry: Entry, record: Record, at: vec3u, corner: u32) -> vec3f {
     let view = view_of(entry);
-    let ends = mat2x3f(placed(record, model_position(entry, record, at.x)), placed(record, model_position(entry, record, at.z)));
+    let ends = stroke_of(entry, record, at).ends;
     let p = to_clip(view, ends[0]);
     let q = to_clip(view, ends[1]);
     let is_point = all(geometry[at.x].xyz == geometry[at.z].xyz);

@@ -3,12 +3,14 @@
 import package::bindings::{frame, lists, records};
 import package::host;
 import package::host::{CAMERA, Entry, Part, Record, load_cluster, load_impostor, load_part};
-import package::hooks::{more_of, run_hook};
+import package::hooks::run_hook;
 import package::impostors;
 import package::maths::{cofactors, has, normalize_or};
+import package::poses::skinning;
+import package::records::more_of;
 import package::textures::{Uvs, has_map, map_of, map_uv, sample_map};
 import package::vertices;
-import package::vertices::{in_cell, placed, shaped, to_clip, vertex_extras, vertex_uvs, world_corner};
+import package::vertices::{in_cell, placed, shaped, vertex_extras, vertex_uvs};
 import package::visible::{slot_of, triangle_of};
 
 struct Surface {
@@ -37,6 +39,7 @@ struct Surface {
     part: u32,
     is_baked: bool,
     is_unlit: bool,
+    is_dithered: bool,
     is_highlighted: bool,
     receives_shadows: bool,
 }
@@ -87,6 +90,7 @@ fn plain_surface(entry: Entry, record: Record, part: Part, position: vec3f) -> S
         surface.slack = (gap + part.error * select(1.25, 0.25, has(entry.info, host::IS_IMPOSTOR))) * vertices::scale_of(record);
     }
     surface.part = part.number;
+    surface.is_dithered = has(entry.info, host::DISSOLVES);
     surface.is_unlit = has(part.flags, host::UNLIT);
     surface.is_highlighted = has(record.tint_b_flags, host::HIGHLIGHTED);
     surface.receives_shadows = has(record.tint_b_flags, host::RECEIVES_SHADOWS);
@@ -202,12 +206,7 @@ fn resolve(id: u32, pixel: vec2u) -> Surface {
     let at = vertices::vertices_of(entry, record, cluster, triangle_of(id));
     let model = vertices::model_corners(entry, record, at);
     let corners = mat3x3f(placed(record, model[0]), placed(record, model[1]), placed(record, model[2]));
-    var drawn = corners;
-    @if(STROKES) {
-        drawn = mat3x3f(world_corner(entry, record, at, 0u), world_corner(entry, record, at, 1u), world_corner(entry, record, at, 2u));
-    }
-    let clip = mat3x4f(to_clip(view, drawn[0]), to_clip(view, drawn[1]), to_clip(view, drawn[2]));
-    let weights = vertices::weights_at(clip, pixel, frame.lenses[view].size);
+    let weights = vertices::weights_on(entry, record, at, view, pixel);
     var surface = plain_surface(entry, record, part, corners * weights.at);
 
     let axes = vertices::axes_of(record);
@@ -233,7 +232,13 @@ fn resolve(id: u32, pixel: vec2u) -> Surface {
     @if(TEXTURES || HOOKS) {
         if (part.flags >> host::MAPS_SHIFT) != 0u || has(record.tint_b_flags, host::HAS_HOOK) {
             seen.uvs = mat3x4f(vertex_uvs(cluster, at.x), vertex_uvs(cluster, at.y), vertex_uvs(cluster, at.z));
-            seen.tangent = vec4f(blend_directions(axes, a.tangent.xyz, b.tangent.xyz, c.tangent.xyz, weights.at), a.tangent.w * handedness);
+            var tangents = mat3x3f(a.tangent.xyz, b.tangent.xyz, c.tangent.xyz);
+            @if(POSES) {
+                for (var i = 0; i < 3 && has(record.tint_b_flags, host::HAS_POSE) && has_map(part, host::NORMAL_MAP); i++) {
+                    tangents[i] = vec4f(tangents[i], 0.0) * skinning(entry, record, cluster, at[i]);
+                }
+            }
+            seen.tangent = vec4f(blend_directions(axes, tangents[0], tangents[1], tangents[2], weights.at), a.tangent.w * handedness);
             @if(TEXTURES) { surface = textured(surface, seen); }
         }
     }

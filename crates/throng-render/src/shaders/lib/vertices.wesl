@@ -4,9 +4,11 @@
 import package::bindings::{frame, geometry};
 import package::host;
 import package::host::{Cluster, Entry, FLUTTERS, HAS_EXTRAS, HAS_UVS, MIRRORED, NO_DIRECTION, Record, SUBPIXELS};
-import package::hooks::{hooked_vertex, more_of};
+import package::hooks::hooked_vertex;
 import package::maths::{has, normalize_or};
-import package::strokes::stroke_corner;
+import package::poses::posed;
+import package::records::more_of;
+import package::strokes::{stroke_corner, stroke_of};
 import package::wind::swayed;
 
 fn axes_of(record: Record) -> mat3x3f {
@@ -54,9 +56,14 @@ fn original_number(entry: Entry, cluster: Cluster, triangle: u32) -> u32 {
     return geometry[entry.cluster + cluster.data + triangle_quads(cluster) + (triangle >> 2u)][triangle & 3u];
 }
 
-/// A vertex's position and normal, as its set's hook leaves them.
+/// A vertex's position and normal, as its pose and its set's hook leave them.
 fn shaped(entry: Entry, record: Record, vertex: u32) -> mat2x3f {
-    let own = mat2x3f(bitcast<vec3f>(geometry[vertex].xyz), unpack_direction(geometry[vertex].w));
+    var own = mat2x3f(bitcast<vec3f>(geometry[vertex].xyz), unpack_direction(geometry[vertex].w));
+    @if(POSES) {
+        if has(record.tint_b_flags, host::HAS_POSE) {
+            own = posed(entry, record, host::load_cluster(entry.cluster), vertex, own);
+        }
+    }
     @if(HOOKS) {
         if has(record.tint_b_flags, host::HAS_HOOK) {
             let cluster = host::load_cluster(entry.cluster);
@@ -211,4 +218,22 @@ fn weights_at(corners: mat3x4f, pixel: vec2u, size: vec2f) -> Weights {
     let across = linear[1] / total;
     let down = linear[2] / total;
     return Weights(at, across - at * dot(across, vec3f(1.0)), down - at * dot(down, vec3f(1.0)));
+}
+
+/// The weights of a triangle's vertices at a pixel of a view.
+fn weights_on(entry: Entry, record: Record, at: vec3u, view: u32, pixel: vec2u) -> Weights {
+    let corners = mat3x4f(
+        to_clip(view, world_corner(entry, record, at, 0u)),
+        to_clip(view, world_corner(entry, record, at, 1u)),
+        to_clip(view, world_corner(entry, record, at, 2u)),
+    );
+    var weights = weights_at(corners, pixel, frame.lenses[view].size);
+    @if(STROKES) {
+        if has(entry.info, host::IS_STROKE) {
+            let cuts = stroke_of(entry, record, at).cuts;
+            let along = mix(cuts.x, 1.0 - cuts.y, weights.at.z);
+            weights.at = vec3f(1.0 - along, 0.0, along);
+        }
+    }
+    return weights;
 }
