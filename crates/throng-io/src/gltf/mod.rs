@@ -57,7 +57,7 @@ pub(crate) fn read(path: &Path, as_model: bool) -> Result<Document> {
             let id = scene.place(model, Instance::default())?;
             let follower = match placed {
                 Placed::Instanced(offset, rows) => {
-                    scene.edit(id)?.instances(rows)?.parent(hierarchy.world[first] * offset)?;
+                    scene.edit(id)?.instances(*rows)?.parent(hierarchy.world[first] * offset)?;
                     Follower::Parent(id, skeleton.numbers[first], offset)
                 }
                 Placed::AtNodes(origin) => {

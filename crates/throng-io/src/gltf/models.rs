@@ -113,7 +113,7 @@ impl<'a> Models<'a> {
                     Placed::Instanced(offset, rows)
                         if self.file.root.nodes[group.nodes[0]].skin.is_none() =>
                     {
-                        (offset, rows)
+                        (offset, *rows)
                     }
                     _ => (DAffine3::IDENTITY, Instances::from(throng_scene::Instance::default())),
                 };

@@ -98,7 +98,7 @@ pub fn group(
 /// How a group's instances are placed.
 pub enum Placed {
     /// By a table, which a transform takes to the node's space.
-    Instanced(DAffine3, Instances),
+    Instanced(DAffine3, Box<Instances>),
     /// One at each node, from an origin.
     AtNodes(DVec3),
 }
@@ -109,7 +109,7 @@ pub fn read(file: &File, group: &Group, blends: bool) -> Result<Placed> {
         return Ok(Placed::AtNodes(group.origin));
     };
     let (origin, table) = recentred(instanced(file, attributes, blends).within("EXT_mesh_gpu_instancing")?);
-    Ok(Placed::Instanced(DAffine3::from_translation(origin.as_dvec3()), table))
+    Ok(Placed::Instanced(DAffine3::from_translation(origin.as_dvec3()), table.into()))
 }
 
 /// Takes map coordinates out of the rows, where a turned node would round them coarsely.

@@ -89,7 +89,7 @@ macro_rules! shared_structs {
             }
         )*
 
-        pub fn declarations() -> Vec<$crate::gpu::wgsl::Declaration> {
+        pub(super) fn declarations() -> Vec<$crate::gpu::wgsl::Declaration> {
             vec![$($crate::gpu::wgsl::Declaration {
                 name: stringify!($name),
                 heap: None$(.or(Some(stringify!($heap))))?,

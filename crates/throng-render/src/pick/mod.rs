@@ -75,7 +75,7 @@ pub struct Hit {
 enum Progress {
     Waiting,
     Recorded,
-    Done(Picked),
+    Done(Box<Picked>),
 }
 
 #[derive(Debug)]
@@ -101,7 +101,7 @@ impl Pick {
 
     /// The answer, once the GPU has finished that frame and the device has been polled or given more work.
     pub fn ready(&self) -> Option<Picked> {
-        if let Progress::Done(picked) = &*self.0.progress() { Some(picked.clone()) } else { None }
+        if let Progress::Done(picked) = &*self.0.progress() { Some(Picked::clone(picked)) } else { None }
     }
 }
 

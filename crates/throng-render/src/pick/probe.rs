@@ -154,7 +154,7 @@ impl Drop for Delivery {
         let mut bands = std::mem::take(self.bands.get_mut().unwrap_or_else(PoisonError::into_inner));
         bands.sort_by_key(|band| band.corner.y);
         *self.request.progress() = match bands.len() == self.expected {
-            true => Progress::Done(Picked { bands: Arc::new(bands), ..self.picked.clone() }),
+            true => Progress::Done(Box::new(Picked { bands: Arc::new(bands), ..self.picked.clone() })),
             false => Progress::Waiting,
         };
     }

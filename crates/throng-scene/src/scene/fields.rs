@@ -7,11 +7,10 @@ use bytemuck::cast_slice;
 use super::Scene;
 use crate::{
     Instance, InstanceId, Instances, Matrix, ModelId, Placing, Quaternion, SceneError, Set, SetId, Vector,
-    Vector4,
     error::require_rows,
     field::Field,
     huge,
-    instances::{affine_parts, morph_cells, numbers},
+    instances::{affine_parts, column_setters},
     set::Feed,
     survey,
     table::{ColumnKind, Kinds, Looks},
@@ -137,10 +136,7 @@ impl<Ids: AsRef<[InstanceId]>> InstancesMut<'_, Ids> {
         })
     }
 
-    /// Moves the instances.
-    pub fn positions<T: Vector>(self, positions: impl AsRef<[T]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Position, cast_slice(positions.as_ref()))
-    }
+    column_setters!();
 
     /// Turns the instances. This is an error in a field that holds matrices.
     pub fn rotations<T: Quaternion>(self, rotations: impl AsRef<[T]>) -> Result<Self, SceneError> {
@@ -160,66 +156,6 @@ impl<Ids: AsRef<[InstanceId]>> InstancesMut<'_, Ids> {
     /// Places the instances by matrices. From then on their fields hold matrices.
     pub fn matrices<T: Matrix>(self, matrices: impl AsRef<[T]>) -> Result<Self, SceneError> {
         self.column(ColumnKind::Matrix, &affine_parts(matrices.as_ref()))
-    }
-
-    /// Sets linear colours that multiply the material's.
-    pub fn tints<T: Vector>(self, tints: impl AsRef<[T]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Tint, cast_slice(tints.as_ref()))
-    }
-
-    /// Sets [opacities](Instance::opacity).
-    pub fn opacities(self, opacities: impl AsRef<[f32]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Opacity, opacities.as_ref())
-    }
-
-    /// Sets [responses to wind](Instance::wind).
-    pub fn winds(self, responses: impl AsRef<[f32]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Wind, responses.as_ref())
-    }
-
-    /// Sets [variants](Instance::variant).
-    pub fn variants(self, variants: impl AsRef<[u32]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Variant, &numbers(variants.as_ref()))
-    }
-
-    /// Sets each one's [texture cell](Instance::cell).
-    pub fn cells<T: Vector4>(self, cells: impl AsRef<[T]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Cell, cast_slice(cells.as_ref()))
-    }
-
-    /// Sets each one's [lightmap region](Instance::region).
-    pub fn regions<T: Vector4>(self, regions: impl AsRef<[T]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Region, cast_slice(regions.as_ref()))
-    }
-
-    /// Sets each one's [shader data](Instance::data).
-    pub fn data<T: Vector4>(self, data: impl AsRef<[T]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Data, cast_slice(data.as_ref()))
-    }
-
-    /// Sets each one's [animation](Instance::animation).
-    pub fn animations(self, animations: impl AsRef<[u32]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Animation, &numbers(animations.as_ref()))
-    }
-
-    /// Sets each one's [phase](Instance::phase).
-    pub fn phases(self, phases: impl AsRef<[f32]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Phase, phases.as_ref())
-    }
-
-    /// Sets each one's [rate](Instance::rate).
-    pub fn rates(self, rates: impl AsRef<[f32]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Rate, rates.as_ref())
-    }
-
-    /// Sets each one's [blend](Instance::blend).
-    pub fn blends<T: Vector>(self, blends: impl AsRef<[T]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Blend, cast_slice(blends.as_ref()))
-    }
-
-    /// Sets each one's [first `N` morph weights](Instance::morphs).
-    pub fn morphs<const N: usize>(self, morphs: impl AsRef<[[f32; N]]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Morphs, &morph_cells(morphs.as_ref()))
     }
 
     /// A hidden instance keeps its id, and is not drawn, picked or found by queries, and casts no shadow.

@@ -6,13 +6,14 @@ use crate::{
     Bounds, Dissolve, Edges, Facing, Hook, Instances, Material, Matrix, Quaternion, Revision, SceneError,
     Vector, Vector4,
     error::{require, require_color, require_rows},
-    instances::{morph_cells, numbers},
+    instances::{column_setters, numbers},
     table::ColumnKind,
 };
 
 /// Edits a set. Calls chain, and each either succeeds whole or changes nothing.
 ///
-/// The table and its columns can be replaced only in a list. A column that is handed in again unchanged is not
+/// The table and its columns, which take a value for every row, can be replaced only in a list.
+/// A column that is handed in again unchanged is not
 /// uploaded again.
 #[derive(Debug)]
 pub struct SetMut<'a>(pub(crate) &'a mut Set);
@@ -60,10 +61,7 @@ impl SetMut<'_> {
         self.change(|set| set.layers = layers)
     }
 
-    /// Replaces the position of every row.
-    pub fn positions<T: Vector>(self, positions: impl AsRef<[T]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Position, cast_slice(positions.as_ref()))
-    }
+    column_setters!();
 
     /// Replaces the rotation of every row.
     pub fn rotations<T: Quaternion>(self, rotations: impl AsRef<[T]>) -> Result<Self, SceneError> {
@@ -87,69 +85,9 @@ impl SetMut<'_> {
         Ok(self)
     }
 
-    /// Replaces the tint of every row.
-    pub fn tints<T: Vector>(self, tints: impl AsRef<[T]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Tint, cast_slice(tints.as_ref()))
-    }
-
-    /// Replaces the [opacity](crate::Instance::opacity) of every row.
-    pub fn opacities(self, opacities: impl AsRef<[f32]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Opacity, opacities.as_ref())
-    }
-
-    /// Replaces the [response to wind](crate::Instance::wind) of every row.
-    pub fn winds(self, responses: impl AsRef<[f32]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Wind, responses.as_ref())
-    }
-
-    /// Replaces the [variant](crate::Instance::variant) of every row.
-    pub fn variants(self, variants: impl AsRef<[u32]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Variant, &numbers(variants.as_ref()))
-    }
-
     /// Replaces the [state](crate::Instance::state) of every row.
     pub fn states(self, states: impl AsRef<[u32]>) -> Result<Self, SceneError> {
         self.column(ColumnKind::State, &numbers(states.as_ref()))
-    }
-
-    /// Replaces the [texture cell](crate::Instance::cell) of every row.
-    pub fn cells<T: Vector4>(self, cells: impl AsRef<[T]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Cell, cast_slice(cells.as_ref()))
-    }
-
-    /// Replaces the [lightmap region](crate::Instance::region) of every row.
-    pub fn regions<T: Vector4>(self, regions: impl AsRef<[T]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Region, cast_slice(regions.as_ref()))
-    }
-
-    /// Replaces the [shader data](crate::Instance::data) of every row.
-    pub fn data<T: Vector4>(self, data: impl AsRef<[T]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Data, cast_slice(data.as_ref()))
-    }
-
-    /// Replaces the [animation](crate::Instance::animation) of every row.
-    pub fn animations(self, animations: impl AsRef<[u32]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Animation, &numbers(animations.as_ref()))
-    }
-
-    /// Replaces the [phase](crate::Instance::phase) of every row.
-    pub fn phases(self, phases: impl AsRef<[f32]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Phase, phases.as_ref())
-    }
-
-    /// Replaces the [rate](crate::Instance::rate) of every row.
-    pub fn rates(self, rates: impl AsRef<[f32]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Rate, rates.as_ref())
-    }
-
-    /// Replaces the [blend](crate::Instance::blend) of every row.
-    pub fn blends<T: Vector>(self, blends: impl AsRef<[T]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Blend, cast_slice(blends.as_ref()))
-    }
-
-    /// Replaces the [first `N` morph weights](crate::Instance::morphs) of every row.
-    pub fn morphs<const N: usize>(self, morphs: impl AsRef<[[f32; N]]>) -> Result<Self, SceneError> {
-        self.column(ColumnKind::Morphs, &morph_cells(morphs.as_ref()))
     }
 
     /// Replaces the [id](crate::Instance::id) of every row.

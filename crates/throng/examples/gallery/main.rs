@@ -9,7 +9,9 @@ use throng::{Error, Headless, Placing, SetId, prelude::*};
 
 type Exhibit = Result<(Scene, Camera), Error>;
 
-const EXHIBITS: [(&str, fn() -> Exhibit); 12] = [
+type Build = fn() -> Exhibit;
+
+const EXHIBITS: [(&str, Build); 12] = [
     ("lights", light::lights),
     ("lamps", light::lamps),
     ("day", light::day),

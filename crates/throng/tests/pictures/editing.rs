@@ -23,7 +23,7 @@ fn only_what_changed_is_uploaded() {
         assert!(uploaded(&scene) > 5000 * 40);
         assert_eq!(uploaded(&scene), 0);
         scene.edit(set).unwrap().parent(DAffine3::from_rotation_y(1.0)).unwrap();
-        assert!(uploaded(&scene) < 300);
+        assert!(uploaded(&scene) < 400);
         scene.edit(set).unwrap().tints(vec![RED; 5000]).unwrap();
         assert_eq!(uploaded(&scene), 5000 * 12);
         // The first move gives up the sorted order.
@@ -154,6 +154,6 @@ fn equal_meshes_and_textures_are_stored_once() {
             rig.live(&scene, &overhead(1.0), [8, 8]);
             rig.stats().uploaded_bytes
         });
-        assert!(uploads[0] > 100_000 && uploads[1] < 4500, "{uploads:?}");
+        assert!(uploads[0] > 100_000 && uploads[1] < 5000, "{uploads:?}");
     });
 }

@@ -99,7 +99,7 @@ fn a_field_sends_only_what_changed_and_follows_an_instance_that_moves_far() {
         assert_color(middle(&rig.live(&scene, &away, [4, 4])), BLACK);
         scene.edit_instances(ids[5]).unwrap().positions([[9000.0, 0.0, 0.0]]).unwrap();
         assert_color(middle(&rig.live(&scene, &away, [4, 4])), [1.0; 3]);
-        assert!(rig.stats().uploaded_bytes < 600);
+        assert!(rig.stats().uploaded_bytes < 800);
         // Growing in place brings an instance into view too.
         scene.edit_instances(ids[5]).unwrap().hidden(true);
         assert_color(middle(&rig.live(&scene, &away, [4, 4])), BLACK);

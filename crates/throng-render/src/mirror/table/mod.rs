@@ -121,7 +121,7 @@ impl Segment {
 enum Form {
     #[default]
     Fed,
-    Moving(Moving),
+    Moving(Box<Moving>),
     Sorted(Box<Sorted>),
 }
 
@@ -174,7 +174,7 @@ impl StoredTable {
             self.form = if sorts {
                 Form::Sorted(Box::new(Sorted::new(set, most_rows)))
             } else {
-                Form::Moving(Moving::new(most_rows))
+                Form::Moving(Box::new(Moving::new(most_rows)))
             };
         }
         let has_new_segments = match &mut self.form {
