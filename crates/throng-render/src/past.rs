@@ -59,8 +59,16 @@ impl Past {
             - 0.5
     }
 
-    /// Tells a frame how the last one looked, and adds that one's uniforms to the frame's own tables.
-    pub fn recall(&mut self, frame: &mut Frame, shot: Shot, summary: &Summary, words: &mut Vec<u32>) {
+    /// Tells a frame how the last one looked, and adds that one's uniforms to the frame's own tables. What the host
+    /// draws or feeds may change unseen, so with either a view never rests.
+    pub fn recall(
+        &mut self,
+        frame: &mut Frame,
+        shot: Shot,
+        summary: &Summary,
+        has_casters: bool,
+        words: &mut Vec<u32>,
+    ) {
         let (scene, eye) = (shot.scene, shot.camera.position);
         let last = self.last.take().filter(|last| last.scene == scene.token());
         let camera = last.as_ref().map_or(shot.camera, |last| &last.camera);
@@ -75,7 +83,8 @@ impl Past {
             let is_same = (last.moment, &last.camera, &last.environment)
                 == ((scene.moment(), time), shot.camera, &scene.environment);
             (frame.has_past, frame.past_capacity) = (1, last.capacity);
-            frame.rested = if is_same && !summary.has_feeds { last.rested.saturating_add(1) } else { 0 };
+            frame.rested =
+                if is_same && !summary.has_feeds && !has_casters { last.rested.saturating_add(1) } else { 0 };
             for (rank, uniforms) in last.uniforms.iter().filter(|old| {
                 summary
                     .uniforms

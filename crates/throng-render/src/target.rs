@@ -30,7 +30,8 @@ impl<'a> Target<'a> {
         Self { color, depth: None, keeps: false, casters: None }
     }
 
-    /// Also writes depth, as [`Camera::clip_from_world`](throng_scene::Camera::clip_from_world) gives it.
+    /// Also writes depth, as [`Camera::clip_from_world`](throng_scene::Camera::clip_from_world) gives it at the
+    /// place in each pixel that [`View::jitter`](crate::View::jitter) names.
     pub fn depth(self, texture: &'a wgpu::Texture, order: DepthOrder) -> Self {
         Self { depth: Some((texture, order)), ..self }
     }

@@ -43,6 +43,9 @@ pub struct View {
     pub(crate) anchors: Anchors,
     /// The renderer's frame in which the view was last drawn.
     pub(crate) drawn_in: Option<u64>,
+    /// The renderer's count of fresh starts when the view was last drawn.
+    pub(crate) restarts: u64,
+    pub(crate) jitter: glam::Vec2,
     /// The sample that may follow the last one.
     next_sample: Option<Sample>,
     pub(crate) frames: u64,
@@ -53,6 +56,12 @@ impl View {
     /// A view that holds no GPU memory until it is drawn.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Where in each pixel the last frame took its depth and its picks: pixels right and down from the centre, at most
+    /// a half. It is zero in a live view, unless anti-aliasing is temporal.
+    pub fn jitter(&self) -> glam::Vec2 {
+        self.jitter
     }
 
     /// A view with another kind of anti-aliasing.

@@ -214,7 +214,7 @@ impl Instance {
     }
 
     /// The columns that a table needs to hold this row.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn kinds(&self) -> Kinds {
         let needs = [
             (ColumnKind::Matrix, self.matrix.is_some()),
@@ -266,7 +266,7 @@ impl Instance {
     }
 
     /// Fails as a table of this one row would, which it makes only if something is amiss.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check(&self, looks: Looks) -> Result<(), SceneError> {
         let is_plain = (self.position
             + self.scale

@@ -194,7 +194,7 @@ impl Kinds {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn of<const N: usize>(needs: [(ColumnKind, bool); N]) -> Self {
         Self(needs.iter().fold(0, |bits, &(kind, is_needed)| bits | u32::from(is_needed) << kind as u8))
     }

@@ -15,12 +15,17 @@ struct Options {
     /// Save those three pictures above the export
     #[arg(long, value_name = "FILE")]
     png: Option<PathBuf>,
+    /// Draw only the finest level of detail
+    #[arg(long)]
+    no_lod: bool,
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let options = Options::parse();
     let (mut stage, gpu) = (Stage::load(&options.scene)?, Gpu::open()?);
-    let mut renderer = Renderer::new(&gpu.device, &gpu.queue, Settings::default())?;
+    let lod = if options.no_lod { throng::Lod::Finest } else { throng::Lod::default() };
+    let settings = Settings { lod, ..Settings::default() };
+    let mut renderer = Renderer::new(&gpu.device, &gpu.queue, settings)?;
     let target = gpu.target(stage.size)?;
     let mut play = |view: &mut View, frames: &[u8]| -> Result<Picture, throng::Error> {
         for (at, &frame) in frames.iter().enumerate() {
@@ -38,7 +43,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (view, second) = (&mut View::new(), Vec::from_iter(1..=60));
     let live =
         [play(&mut View::with(AntiAliasing::Off), &[60])?, play(view, &second)?, play(view, &[60; 60])?];
-    let mut headless = Headless::on(gpu.clone(), Settings::default())?;
+    let mut headless = Headless::on(gpu.clone(), settings)?;
     headless.samples = 64;
     let export = headless.render(&stage.scene, &stage.camera(1.0), stage.size)?;
     let [off, moving, resting] =

@@ -113,7 +113,12 @@ impl<'a> Rigging<'a> {
         let at_rest = joints
             .first()
             .map(|joint| self.model_from_world * self.hierarchy.world[joint.node] * joint.node_from_mesh);
-        let baked = at_rest.filter(|at_rest| at_rest.inverse().as_affine3a().is_finite()).unwrap_or_default();
+        // A mesh that rests shrunk to a speck would lose its digits.
+        let keeps_shape = |at_rest: &DAffine3| {
+            at_rest.inverse().as_affine3a().is_finite()
+                && at_rest.matrix3.determinant().abs().cbrt() > 1e-5 * at_rest.translation.length()
+        };
+        let baked = at_rest.filter(keeps_shape).unwrap_or_default();
         let first = self.joints.len();
         self.joints.extend(
             joints

@@ -70,12 +70,13 @@ impl Blueprint {
     pub fn new(model: &Model, instead: Option<&Material>, variation: Variation, lod: Lod) -> Self {
         let runs: Vec<_> = model.shapes().chunk_by(|a, b| a == b).collect();
         let figure = |run: &&[Shape]| {
-            let shape =
-                run[0].as_drawn(instead, variation.is_open || (variation.is_clipped && run[0].is_foliage()));
+            let is_open = variation.is_open || (variation.is_clipped && run[0].is_foliage());
+            let shape = run[0].as_drawn(instead, is_open);
+            let stretch = shape.rig().map_or(1.0, Rig::stretch);
             let (mut details, top) = (detail::of(&shape, lod).into_owned(), Wind::top_of(&run[0]));
             for detail in details.iter_mut().skip(shape.levels().len()) {
                 // A hook has fewer vertices to move at a coarser level, and may lose all that it does.
-                detail.error = detail.error.max(LEAST_SWAYING_ERROR * top) + variation.reach();
+                detail.error = detail.error.max(LEAST_SWAYING_ERROR * top) * stretch + variation.reach();
                 detail.error *= if variation.has_edges { EDGED_ERROR } else { 1.0 };
             }
             let bounds = match shape.rig() {

@@ -47,6 +47,8 @@ pub struct Renderer {
     reporter: Reporter,
     /// Set when recorded uploads will never happen, so that the mirror cannot be trusted.
     is_stale: Arc<AtomicBool>,
+    /// How often that has happened.
+    restarts: u64,
 }
 
 /// Raises a flag if it is dropped before it has been cleared.
@@ -86,6 +88,7 @@ impl Renderer {
             player: Player::default(),
             reporter: Reporter::new(device, queue, settings.timing),
             is_stale: Arc::default(),
+            restarts: 0,
         })
     }
 
@@ -169,6 +172,9 @@ impl Renderer {
             self.mirror = Mirror::new(&self.device, &self.settings);
             self.skies = Skies::default();
             self.forget_shadows();
+            self.restarts += 1;
+        }
+        if std::mem::replace(&mut view.restarts, self.restarts) != self.restarts {
             view.cut();
         }
         if !shot.is_later_sample() && view.drawn_in.is_none_or(|frame| frame == self.frame) {

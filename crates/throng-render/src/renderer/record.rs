@@ -38,6 +38,7 @@ impl Renderer {
         let (environment, tile_sides) = (&shot.scene.environment, settings.tile_sides(device));
         let smoothing = view.smoothing(canvas, shot.camera.shutter, shot.sample.is_some());
         shot.jitter = smoothing.contains(Flags::TEMPORAL).then(|| (view.past.frames, view.past.jitter()));
+        view.jitter = shot.shift().as_vec2() * glam::vec2(-1.0, 1.0);
         let surfaces =
             view.surfaces.as_mut().ok_or(RenderError::Internal("the view has not begun".into()))?;
         let mut script = Script::default();
@@ -52,7 +53,7 @@ impl Renderer {
         lights.write(&mut frame, &mut words);
         frame.write_clips(&environment.clips, eye, &mut words);
         if flags.contains(Flags::MOTION) {
-            view.past.recall(&mut frame, shot, &stored.summary, &mut words);
+            view.past.recall(&mut frame, shot, &stored.summary, casters.is_some(), &mut words);
         }
         store.add_for_frame(&mut frame, words, &mut pending)?;
         let patches = store.commit(device, encoder, uploader, pending);

@@ -17,11 +17,12 @@ fn style_of(spot: Spot) -> Style {
     return Style();
 }
 
-/// Whether a dithered instance goes on after a gap, which is then one of its holes.
+/// Whether a dithered instance goes on after a gap, which is then one of its holes. So is a short gap at the scissor.
 fn resumes(spot: Spot, pixel: vec2i, step: vec2i) -> bool {
     var is_found = false;
     for (var far = 2; far < 14 && spot.is_dithered && !is_found; far++) {
-        is_found = is_same_instance(spot, spot_at(pixel + step * far));
+        let beyond = pixel + step * far;
+        is_found = is_same_instance(spot, spot_at(beyond)) || (far < 5 && !is_in_scissor(vec2u(beyond)));
     }
     return is_found;
 }

@@ -169,12 +169,14 @@ impl Shape {
         self.0.traits.pliancy.unwrap_or_else(|| f32::from(self.rig().is_none() && self.is_foliage()))
     }
 
-    /// What a set draws: a material `instead` stands in for all, and wireframes have become lines. `is_open` says
-    /// that instances change the look, by hooks, cells or edges.
+    /// What a set draws: a material `instead` stands in for all, wireframes have become lines, and what a pose
+    /// mirrors has two sides. `is_open` says that instances change the look, by hooks, cells or edges.
     pub fn as_drawn(&self, instead: Option<&Material>, is_open: bool) -> Self {
+        let is_mirrored = self.rig().is_some_and(Rig::mirrors);
         let drawn = self.edited(|parts| {
             for part in parts {
                 instead.into_iter().for_each(|material| part.material = material.clone());
+                part.material.double_sided |= is_mirrored;
                 if let Some(Ok(lines)) = part.material.wireframe.then(|| part.mesh.wireframe()) {
                     part.mesh = lines;
                 }

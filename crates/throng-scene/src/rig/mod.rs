@@ -134,6 +134,21 @@ impl Rig {
         reels
     }
 
+    fn poses(&self) -> impl Iterator<Item = &Affine3A> {
+        self.reels().iter().flat_map(|reel| &reel.frames).flat_map(|frame| &frame.joints)
+    }
+
+    /// The most by which a pose enlarges an axis of any mesh, and at least 1.
+    pub fn stretch(&self) -> f32 {
+        let axes = self.poses().flat_map(|pose| [pose.x_axis, pose.y_axis, pose.z_axis]);
+        axes.map(|axis| axis.length()).fold(1.0, f32::max)
+    }
+
+    /// Whether some pose mirrors a mesh, which swaps the two sides of its triangles.
+    pub(crate) fn mirrors(&self) -> bool {
+        self.poses().any(|pose| pose.matrix3.determinant() < 0.0)
+    }
+
     pub(crate) fn fits(&self, mesh: &Mesh) -> bool {
         let [joints, weights] = mesh.rig_needs();
         joints <= self.data().joints.len() && weights <= self.data().weights.len()

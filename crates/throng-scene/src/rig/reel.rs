@@ -60,7 +60,7 @@ impl Reel {
         }
         keys.sort_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)));
         keys.dedup_by_key(|key| key.0);
-        let before = |time: f32| Frame { time, ..filming.frame(f64::from(time).next_down()) };
+        let before = |time: f32| Frame { time, ..filming.frame(time.next_down().into()) };
         let keyed = keys.iter().flat_map(|&(time, jumps)| {
             jumps.then(|| before(time)).into_iter().chain([filming.frame(time.into())])
         });

@@ -99,10 +99,11 @@ impl Track {
     }
 
     pub(super) fn sample(&self, time: f64) -> DVec4 {
-        let passed = self.times.partition_point(|&key| f64::from(key) <= time);
+        // Keys have been rounded, so a frame's time meets its key only if it is rounded too.
+        let passed = self.times.partition_point(|&key| key <= time as f32);
         let (from, to) = (passed.saturating_sub(1), passed.min(self.times.len() - 1));
         let span = f64::from(self.times[to]) - f64::from(self.times[from]);
-        let t = if span > 0.0 { (time - f64::from(self.times[from])) / span } else { 0.0 };
+        let t = if span > 0.0 { ((time - f64::from(self.times[from])) / span).max(0.0) } else { 0.0 };
         let keys = &self.keys;
         match self.interpolation {
             Interpolation::Step => keys[from],

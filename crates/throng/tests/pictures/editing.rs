@@ -105,7 +105,8 @@ fn a_set_that_comes_to_rest_is_sorted_again_and_stays_for_ten_thousand_frames() 
             });
             assert_color(middle(&rig.gpu.read(&target).unwrap()), [1.0; 3]);
         }
-        assert_eq!((rig.stats().frame, rig.stats().uploaded_bytes), (10_000, 0));
+        rig.live(&scene, &overhead(1.0), [1, 1]);
+        assert_eq!((rig.stats().frame, rig.stats().uploaded_bytes), (10_001, 0));
     });
 }
 

@@ -223,6 +223,9 @@ fn shadows_go_both_ways() {
     let camera = overhead(8.0);
     for settings in tiers() {
         let rig = &mut Rig::new(settings);
+        if settings == tiers()[2] {
+            rig.view = View::new();
+        }
         let shared = rig.renderer.share_shadows(1).unwrap();
         let shading = [shared.wgsl.as_str(), "vec3f(throng_sunlight(world, vec3f(0.0, 1.0, 0.0)))"];
         let ground = Square { center: DVec3::X * 2.0, half: 2.0, shading, layout: Some(&shared.layout) };
@@ -261,6 +264,8 @@ fn shadows_go_both_ways() {
             let picture: Picture = rig.gpu.read(&host.color).unwrap();
             [[8, 16], [8, 22], [24, 16], [24, 22]].map(|[x, y]| pixel(&picture, x, y)[0] > 128)
         };
+        // Nothing that Throng knows of changes, yet a temporal view must follow the caster at once.
+        (0..8).for_each(|_| assert!(lit(&scene, Some(50.0))[0]));
         assert_eq!(lit(&scene, Some(-2.0)), [false, true, false, true]);
         assert_eq!(lit(&scene, None), [true, true, false, true]);
         assert_eq!(lit(&dark(), None), [false, false, true, true]);

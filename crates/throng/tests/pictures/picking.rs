@@ -2,7 +2,7 @@ use throng::{AlphaMode, ColorSpace, Hit, Part, Region, prelude::*};
 
 use crate::{feeds::fed, rig::*, scenes::*};
 
-fn hits(rig: &mut Rig, scene: &Scene, camera: &Camera, region: Region) -> Vec<Hit> {
+pub fn hits(rig: &mut Rig, scene: &Scene, camera: &Camera, region: Region) -> Vec<Hit> {
     let pick = rig.view.pick(region);
     assert!(pick.ready().is_none());
     rig.live(scene, camera, [64, 64]);

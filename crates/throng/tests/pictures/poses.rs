@@ -172,3 +172,54 @@ fn an_animation_that_the_model_lacks_is_an_error() {
     assert!(arm().animation("wave").is_err() && arm().animation("slide") == Ok(2));
     assert!(arm().with_rig(rig::Rig::new(RigData::default()).unwrap()).is_err());
 }
+
+#[test]
+fn a_pose_that_enlarges_or_mirrors_a_mesh_shows_it_as_it_is() {
+    for scale in [DVec3::splat(100.0), DVec3::new(-100.0, 100.0, 100.0)] {
+        let speck = Mesh::sphere(24).scaled([0.03; 3]).unwrap();
+        let mut data = speck.data().clone();
+        data.joints = vec![[0; 4]; data.positions.len()];
+        data.joint_weights = vec![[1.0, 0.0, 0.0, 0.0]; data.positions.len()];
+        let growth = Track {
+            target: 0,
+            property: Property::Scale,
+            interpolation: Interpolation::Step,
+            times: vec![0.0],
+            keys: vec![scale.extend(0.0)],
+        };
+        let skeleton = RigData {
+            nodes: vec![Node::default()],
+            joints: vec![Joint::default()],
+            animations: vec![Animation { tracks: vec![growth], ..Animation::default() }],
+            ..RigData::default()
+        };
+        let grown = Model::from(Mesh::new(data).unwrap()).with_rig(rig::Rig::new(skeleton).unwrap()).unwrap();
+        let [grown, large] = [(grown, 1.0), (speck.into(), 100.0)].map(|(model, size)| {
+            let mut scene = stage();
+            let model = scene.add_model(model);
+            scene.place(model, Instance::at([0.0, 1.5, 0.0]).size(size)).unwrap();
+            with_rig(tiers()[2], |rig| drawn(rig, &scene))
+        });
+        let flip = throng_bench::Likeness::of(&grown, &large, Vec3::ZERO).flip;
+        assert!(flip < 0.005, "{flip} at {scale}");
+    }
+}
+
+#[test]
+fn a_step_that_is_keyed_on_a_frame_shows_in_that_frame() {
+    for rate in [24.0, 30.0, 60.0] {
+        let frames = || (0..200).map(f64::from);
+        let track = Track {
+            target: 0,
+            property: Property::Translation,
+            interpolation: Interpolation::Step,
+            times: frames().map(|frame| (frame / rate) as f32).collect(),
+            keys: frames().map(DVec4::splat).collect(),
+        };
+        for frame in frames() {
+            let mut local = Local::default();
+            track.apply(frame / rate, &mut local);
+            assert_eq!(local.translation.x, frame);
+        }
+    }
+}

@@ -3,7 +3,7 @@
 use throng::{AntiAliasing, Headless, Picture, prelude::*};
 use throng_bench::Likeness;
 
-use crate::{rig::*, scenes::*};
+use crate::{picking::hits, rig::*, scenes::*};
 
 const WIDE: [u32; 2] = [192, 128];
 
@@ -151,5 +151,41 @@ fn each_instance_streaks_along_its_own_path_and_behind_what_is_still() {
             rig.live(&scene, &Camera { shutter: 1.0, ..overhead(8.0) }, SIZE)
         });
         check(&live, 0.07);
+    });
+}
+
+#[test]
+fn a_dropped_encoder_leaves_no_ghost_in_any_view() {
+    let mut scene = dark();
+    let set = add(&mut scene, Mesh::plane(), unlit(), Instance::default().size(2.0));
+    with_rig(tiers()[2], |rig| {
+        let (mut views, target) = ([View::new(), View::new()], rig.gpu.target(SIZE).unwrap());
+        let mut record = |rig: &mut Rig, encoder: &mut wgpu::CommandEncoder, scene: &Scene| {
+            for view in &mut views {
+                rig.renderer.render(encoder, scene, &overhead(8.0), view, &target).unwrap();
+            }
+        };
+        (0..12).for_each(|_| rig.submit(|rig, encoder| record(rig, encoder, &scene)));
+        scene.edit(set).unwrap().instances(Instance::at([4.0, 0.0, 0.0])).unwrap();
+        let mut dropped = rig.gpu.device.create_command_encoder(&Default::default());
+        record(rig, &mut dropped, &scene);
+        drop(dropped);
+        rig.submit(|rig, encoder| record(rig, encoder, &scene));
+        assert_color(middle(&rig.gpu.read(&target).unwrap()), [0.0; 3]);
+    });
+}
+
+/// A tile's corner lies on a pixel's centre, so it covers the pixel in the frames that sample left of and above that.
+#[test]
+fn jitter_says_where_a_frame_took_its_picks() {
+    let mut scene = dark();
+    add(&mut scene, Mesh::plane(), unlit(), Instance::at([-0.9375, 0.0, -0.9375]).size(2.0));
+    with_rig(tiers()[2], |rig| {
+        rig.view = View::new();
+        rig.live(&scene, &overhead(8.0), [64, 64]);
+        for _ in 0..12 {
+            let is_hit = !hits(rig, &scene, &overhead(8.0), throng::Region::Pixel([32, 32])).is_empty();
+            assert_eq!(is_hit, rig.view.jitter().max_element() < 0.0, "{}", rig.view.jitter());
+        }
     });
 }
