@@ -26,6 +26,7 @@ struct Last {
     environment: Environment,
     uniforms: Vec<Uniforms>,
     capacity: u32,
+    has_casters: bool,
     rested: u32,
 }
 
@@ -83,8 +84,11 @@ impl Past {
             let is_same = (last.moment, &last.camera, &last.environment)
                 == ((scene.moment(), time), shot.camera, &scene.environment);
             (frame.has_past, frame.past_capacity) = (1, last.capacity);
-            frame.rested =
-                if is_same && !summary.has_feeds && !has_casters { last.rested.saturating_add(1) } else { 0 };
+            frame.rested = if is_same && !summary.has_feeds && !has_casters && !last.has_casters {
+                last.rested.saturating_add(1)
+            } else {
+                0
+            };
             for (rank, uniforms) in last.uniforms.iter().filter(|old| {
                 summary
                     .uniforms
@@ -102,6 +106,7 @@ impl Past {
             environment: scene.environment.clone(),
             uniforms: summary.uniforms.clone(),
             capacity: 0,
+            has_casters,
             rested: frame.rested,
         });
     }
