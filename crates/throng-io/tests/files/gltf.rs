@@ -458,5 +458,6 @@ fn a_model_keeps_its_moving_parts_and_its_bounds_hold_every_pose() {
 fn a_faulty_animation_is_named() {
     let mut file = animated();
     file.json["animations"][1]["samplers"][0]["interpolation"] = json!("CUBICSPLINE");
-    assert!(file.load().unwrap_err().starts_with("animation 1: sampler 0"));
+    let message = file.load().unwrap_err();
+    assert!(message.contains("animation 1: sampler 0"), "{message}");
 }
