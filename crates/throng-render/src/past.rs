@@ -122,21 +122,14 @@ impl Past {
         let most = MOST_RECORDS.min(gpu::binding_limit(device) / size_of::<Record>() as u64);
         let capacity = records.clamp(32, most);
         self.tables.swap(0, 1);
-        let sizes = [capacity * size_of::<Record>() as u64, 8 * capacity.next_power_of_two()];
-        let [now, before] = &mut self.tables;
-        for (((now, before), bytes), names) in now
-            .iter_mut()
-            .zip(before)
-            .zip(sizes)
-            .zip([["kept_records", "past_records"], ["kept_slots", "past_slots"]])
-        {
-            let buffer = now.fit(device, bytes)?;
-            script.bind_buffer(names[0], &buffer);
-            script.bind_buffer(names[1], &before.held(device)?);
-            if names[0] == "kept_slots" {
-                script.clear(&buffer, 0..bytes);
-            }
-        }
+        let [[records, slots], [past_records, past_slots]] = &mut self.tables;
+        script.bind_buffer("kept_records", &records.fit(device, capacity * size_of::<Record>() as u64)?);
+        script.bind_buffer("past_records", &past_records.held(device)?);
+        let slot_bytes = 8 * capacity.next_power_of_two();
+        let slots = slots.fit(device, slot_bytes)?;
+        script.bind_buffer("kept_slots", &slots);
+        script.bind_buffer("past_slots", &past_slots.held(device)?);
+        script.clear(&slots, 0..slot_bytes);
         frame.kept_capacity = capacity as u32;
         self.last.iter_mut().for_each(|last| last.capacity = capacity as u32);
         self.frames = self.frames.wrapping_add(1);

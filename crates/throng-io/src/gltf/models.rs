@@ -29,8 +29,8 @@ pub struct Models<'a> {
     looks: HashMap<Option<usize>, Look>,
 }
 
-fn members(groups: &[Group]) -> impl Iterator<Item = usize> {
-    groups.iter().flat_map(|group| group.levels.iter().flatten()).map(|&(node, _)| node)
+fn members(group: &Group) -> impl Iterator<Item = usize> {
+    group.levels.iter().flatten().map(|&(node, _)| node)
 }
 
 impl<'a> Models<'a> {
@@ -42,7 +42,7 @@ impl<'a> Models<'a> {
         groups: &[Group],
     ) -> Result<Self> {
         let mut materials = BTreeSet::new();
-        for mesh in members(groups).filter_map(|node| file.root.nodes[node].mesh) {
+        for mesh in groups.iter().flat_map(members).filter_map(|node| file.root.nodes[node].mesh) {
             materials.extend(
                 item(&file.root.meshes, mesh, "mesh")?.primitives.iter().map(|primitive| primitive.material),
             );
@@ -52,7 +52,7 @@ impl<'a> Models<'a> {
 
     /// Whether an animation changes the shape of a group's mesh.
     pub fn deforms(&self, group: &Group) -> bool {
-        members(std::slice::from_ref(group)).any(|node| {
+        members(group).any(|node| {
             let skin = self.file.root.nodes[node].skin.and_then(|skin| self.file.root.skins.get(skin));
             let moves = |&joint: &usize| self.skeleton.moves.get(joint) == Some(&true);
             self.skeleton.morphing.contains(&node) || skin.is_some_and(|skin| skin.joints.iter().any(moves))
@@ -66,8 +66,7 @@ impl<'a> Models<'a> {
             Some((nodes[node].mesh?, Some(node).filter(|&node| placement::poses(&nodes[node]))))
         };
         let still = groups.iter().filter(|group| !self.deforms(group));
-        let keys: BTreeSet<_> =
-            still.flat_map(|group| members(std::slice::from_ref(group))).filter_map(key).collect();
+        let keys: BTreeSet<_> = still.flat_map(members).filter_map(key).collect();
         let read = |&(mesh, node): &(usize, Option<usize>)| {
             let pose = node.map_or(Ok(Pose::Stored { weights: None, joints: Vec::new() }), |node| {
                 self.stored_pose(node)
@@ -100,7 +99,7 @@ impl<'a> Models<'a> {
         let is_live = |group: &Group| {
             self.deforms(group)
                 || group.nodes.iter().any(|&node| self.skeleton.moves[node])
-                || members(std::slice::from_ref(group)).any(|node| self.skeleton.weights.contains_key(&node))
+                || members(group).any(|node| self.skeleton.weights.contains_key(&node))
         };
         if !groups.iter().any(is_live) {
             return Ok(None);

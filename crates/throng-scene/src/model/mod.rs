@@ -126,7 +126,7 @@ impl Model {
         require(pliancy.is_finite() && pliancy >= 0.0, "pliancy", "finite and not negative")?;
         let variants = self.variant_count();
         for shape in &mut self.shapes[..variants] {
-            *shape = Shape::new(shape.levels().to_vec(), Traits { pliancy: Some(pliancy), ..shape.traits() });
+            *shape = shape.with_traits(Traits { pliancy: Some(pliancy), ..shape.traits() });
         }
         Ok(self)
     }
@@ -147,8 +147,7 @@ impl Model {
         for shape in &mut self.shapes {
             let Some(mut data) = shape.rig().map(|rig| rig.data().clone()) else { continue };
             data.animations.iter_mut().for_each(|own| own.is_clamped |= own.name == animation);
-            *shape =
-                Shape::new(shape.levels().to_vec(), Traits { rig: Some(Rig::new(data)?), ..shape.traits() });
+            *shape = shape.with_traits(Traits { rig: Some(Rig::new(data)?), ..shape.traits() });
         }
         Ok(self)
     }
@@ -156,7 +155,7 @@ impl Model {
     /// Gives the model no automatic levels: for ground that other sets lie close upon, such as roads.
     pub fn without_automatic_levels(mut self) -> Self {
         for shape in &mut self.shapes {
-            *shape = Shape::new(shape.levels().to_vec(), Traits { is_exact: true, ..shape.traits() });
+            *shape = shape.with_traits(Traits { is_exact: true, ..shape.traits() });
         }
         self
     }

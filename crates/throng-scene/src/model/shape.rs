@@ -182,7 +182,11 @@ impl Shape {
                 }
             }
         });
-        if is_open { Self::new(drawn.0.levels.clone(), Traits { is_open, ..drawn.traits() }) } else { drawn }
+        if is_open { drawn.with_traits(Traits { is_open, ..drawn.traits() }) } else { drawn }
+    }
+
+    pub(crate) fn with_traits(&self, traits: Traits) -> Self {
+        Self::new(self.0.levels.clone(), traits)
     }
 
     pub(crate) fn traits(&self) -> Traits {

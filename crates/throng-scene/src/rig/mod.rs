@@ -134,8 +134,12 @@ impl Rig {
         reels
     }
 
+    fn frames(&self) -> impl Iterator<Item = &reel::Frame> {
+        self.reels().iter().flat_map(|reel| &reel.frames)
+    }
+
     fn poses(&self) -> impl Iterator<Item = &Affine3A> {
-        self.reels().iter().flat_map(|reel| &reel.frames).flat_map(|frame| &frame.joints)
+        self.frames().flat_map(|frame| &frame.joints)
     }
 
     /// The most by which a pose enlarges an axis of any mesh, and at least 1.
@@ -156,18 +160,20 @@ impl Rig {
 
     /// For meshes that have been transformed alike.
     pub(crate) fn transformed(&self, transform: Affine3A) -> Result<Self, SceneError> {
+        if transform == Affine3A::IDENTITY {
+            return Ok(self.clone());
+        }
         let (mut data, transform) = (self.data().clone(), transform.as_daffine3());
         data.root = transform * data.root;
         data.joints.iter_mut().for_each(|joint| joint.node_from_mesh *= transform.inverse());
-        if transform == DAffine3::IDENTITY { Ok(self.clone()) } else { Self::new(data) }
+        Self::new(data)
     }
 
     /// A box that holds some meshes in every pose, with any weights that instances give them. All that lies between
     /// a reel's frames, or in a blend, is a mean of frames, and so within the box.
     pub fn bounds<'a>(&self, meshes: impl Iterator<Item = &'a Mesh>) -> Bounds {
-        let frames = || self.reels().iter().flat_map(|reel| &reel.frames);
         let mut ranges = vec![[0f32, 1.0]; self.data().weights.len()];
-        for (range, &weight) in frames().flat_map(|frame| frame.weights.iter().enumerate()) {
+        for (range, &weight) in self.frames().flat_map(|frame| frame.weights.iter().enumerate()) {
             ranges[range] = [ranges[range][0].min(weight), ranges[range][1].max(weight)];
         }
         // What hangs on each joint, and last what hangs on none.
@@ -186,7 +192,7 @@ impl Rig {
                 }
             }
         }
-        let posed = frames().flat_map(|frame| frame.joints.iter().zip(&boxes));
+        let posed = self.frames().flat_map(|frame| frame.joints.iter().zip(&boxes));
         let all = posed
             .map(|(joint, own)| own.transformed(&joint.as_daffine3()))
             .fold(boxes[boxes.len() - 1], Bounds::union);
