@@ -154,7 +154,7 @@ static MODULES: LazyLock<VirtualResolver<'static>> = LazyLock::new(|| {
         "rays/": build_tree, trace, gather, effects, denoise;
         "rays/": chances, hits, paths, scattering, sources, surfels, traversal;
         "lib/": spans, bindings, buckets, clipping, cutouts, dither, impostors, levels, lighting, maths, rows, shadows, sight;
-        "lib/": surface, textures, vertices, visible, wind;
+        "lib/": marks, surface, textures, vertices, visible, wind;
         "lib/": air, clips, cover, guide, hooks, lights, poses, records, reflection, sky, strokes;
     } {
         modules.add_module(path_of(name), source.into());

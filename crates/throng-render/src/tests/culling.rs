@@ -80,15 +80,19 @@ fn unlit(mesh: Mesh, rows: &[Instance], parent: DAffine3) -> Scene {
 #[test]
 fn frustum_culling_matches_the_reference() {
     let mut rig = Rig::new();
-    for seed in 0..16 {
-        let rng = &mut Rng::with_seed(seed);
-        let mesh = if rng.bool() { Mesh::cube() } else { Mesh::sphere(12) }.moved(vector(rng, 2.0)).unwrap();
+    for seed in 0..24 {
+        // The last are specks. A sphere around the mesh sifts those, and holds the whole box only of a cube.
+        let (rng, are_specks) = (&mut Rng::with_seed(seed), seed >= 16);
+        let mesh = if rng.bool() || are_specks { Mesh::cube() } else { Mesh::sphere(12) };
+        let mesh = mesh.moved(vector(rng, if are_specks { 0.1 } else { 2.0 })).unwrap();
         let row = |_| {
-            Instance::at(vector(rng, 60.0))
-                .euler(vector(rng, 3.0))
-                .scale(vector(rng, 4.0) * rng.f32().powi(3))
+            Instance::at(vector(rng, 60.0)).euler(vector(rng, 3.0)).scale(if are_specks {
+                Vec3::splat(0.1)
+            } else {
+                vector(rng, 4.0) * rng.f32().powi(3)
+            })
         };
-        let rows: Vec<Instance> = (0..3000).map(row).collect();
+        let rows: Vec<Instance> = (0..if are_specks { 40_000 } else { 3000 }).map(row).collect();
         let origin = vector(rng, 1e6).as_dvec3();
         let parent = DAffine3::from_scale_rotation_translation(
             DVec3::new(-1.0, 0.5, 1.5),

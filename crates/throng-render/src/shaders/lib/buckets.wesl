@@ -13,14 +13,12 @@ var<storage, read_write> lists_out: array<Entry>;
 
 var<workgroup> group_counts: array<atomic<u32>, COUNTERS>;
 var<workgroup> group_starts: array<u32, COUNTERS>;
-var<workgroup> group_deferred: array<atomic<u32>, 2>;
 
 /// Every thread calls this, before a barrier.
 fn reset_group(thread: u32) {
     for (var counter = thread; counter < COUNTERS; counter += CHUNK_ROWS) {
         atomicStore(&group_counts[counter], 0u);
     }
-    atomicStore(&group_deferred[thread & 1u], 0u);
 }
 
 /// Returns a ticket, which `redeem` turns into a place once the group has settled.
@@ -32,11 +30,8 @@ fn redeem(counter: u32, ticket: u32) -> u32 {
     return group_starts[counter] + ticket;
 }
 
-/// Every thread calls this once in each turn. `marks` numbers the group's mask of deferred threads.
-fn settle(thread: u32, deferred: bool, marks: u32) {
-    if deferred {
-        atomicOr(&group_deferred[thread >> 5u], 1u << (thread & 31u));
-    }
+/// Every thread calls this once in each turn.
+fn settle(thread: u32) {
     workgroupBarrier();
     for (var counter = thread; counter < COUNTERS; counter += CHUNK_ROWS) {
         let count = atomicExchange(&group_counts[counter], 0u);
@@ -44,23 +39,7 @@ fn settle(thread: u32, deferred: bool, marks: u32) {
             group_starts[counter] = atomicAdd(&counters[counter], count);
         }
     }
-    if thread < 2u && stage.late == 0u {
-        write_marks(marks, thread, atomicExchange(&group_deferred[thread], 0u));
-    }
     workgroupBarrier();
-}
-
-fn write_marks(marks: u32, word: u32, bits: u32) {
-    atomicStore(&counters[host::MARKS_AT + 2u * marks + word], bits);
-}
-
-fn read_marks(marks: u32) -> vec2u {
-    let at = host::MARKS_AT + 2u * marks;
-    return vec2u(atomicLoad(&counters[at]), atomicLoad(&counters[at + 1u]));
-}
-
-fn is_marked(marks: vec2u, thread: u32) -> bool {
-    return has(select(marks.x, marks.y, thread >= 32u), 1u << (thread & 31u));
 }
 
 fn list_start(bucket: u32) -> u32 {

@@ -244,16 +244,24 @@ fn complete_record(placed: Record, segment: Segment, row: u32, progress: f32) ->
     return record;
 }
 
+/// The address of the first place's origin, and the stride.
+fn origins_of(segment: Segment) -> vec2u {
+    return select(segment.matrices + vec2u(3u * segment.axis_stride, 0u), segment.positions, segment.matrices.x == NONE);
+}
+
+/// A box around a chunk's rows, in the set's space.
 struct ChunkBounds {
     center: vec3f,
     half: vec3f,
+    /// No row reaches farther from its origin.
+    reach: f32,
 }
 
-/// A box in the set's space around a chunk's rows, when they show a model of this reach.
-fn read_chunk(segment: Segment, chunk: u32, reach: f32) -> ChunkBounds {
+/// For rows that show a model of this reach.
+fn read_chunk(segment: Segment, chunk: u32, model_reach: f32) -> ChunkBounds {
     let at = segment.chunks + chunk * CHUNK_WORDS;
     let low = column_vector(at);
     let high = column_vector(at + 3u);
-    let rounding = sum(abs(low) + abs(high)) * 3e-7;
-    return ChunkBounds((low + high) * 0.5, (high - low) * 0.5 + column_float(at + 6u) * reach * 1.0001 + rounding);
+    let reach = column_float(at + 6u) * model_reach * 1.0001 + sum(abs(low) + abs(high)) * 3e-7;
+    return ChunkBounds((low + high) * 0.5, (high - low) * 0.5 + reach, reach);
 }

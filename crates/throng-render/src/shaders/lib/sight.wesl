@@ -92,6 +92,20 @@ fn covers_a_pixel_center(print: Footprint, size: vec2f) -> bool {
     return !any(max(ceil(print.low - 0.5), vec2f()) > min(floor(print.high - 0.5), size - 1.0));
 }
 
+/// A quicker and looser test than that of a box, for a sphere.
+fn may_cover_a_pixel_center(view: u32, center: vec3f, radius: f32) -> bool {
+    let m = frame.lenses[view].clip_from_world;
+    let rows = transpose(mat3x3f(m[0].xyw, m[1].xyw, m[2].xyw));
+    let clip = to_clip(view, center);
+    let ndc = clip.xy / clip.w;
+    let w = clip.w - radius * frame.lenses[view].perspective;
+    let reach = vec2f(length(rows[0] - ndc.x * rows[2]), length(rows[1] - ndc.y * rows[2])) * (radius / w);
+    let size = frame.lenses[view].size;
+    let middle = (vec2f(ndc.x, -ndc.y) * 0.5 + 0.5) * size;
+    let half = 0.5 * reach * size + 0.02;
+    return !(w > 1e-20) || covers_a_pixel_center(Footprint(middle - half, middle + half, 0.0), size);
+}
+
 /// Whether the pyramid that starts at `base` is nearer all over a footprint. Equal depths are not hidden.
 fn is_hidden(base: u32, print: Footprint) -> bool {
     let last = frame.lenses[CAMERA].size - 1.0;
