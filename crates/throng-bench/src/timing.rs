@@ -5,7 +5,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use throng::{DepthOrder, Error, Gpu, Renderer, Settings, Stats, Target, View, glam::Quat, wgpu};
+use throng::{
+    DepthOrder, Error, Gpu, Renderer, Settings, Stats, Target, View,
+    glam::Quat,
+    wgpu::{
+        self,
+        TextureFormat::{Depth32Float, Rgba8UnormSrgb},
+    },
+};
 
 use throng_bench::Stage;
 use throng_demos::Kernel;
@@ -36,26 +43,14 @@ impl<'a> Bench<'a> {
         let mut renderer = Renderer::new(&gpu.device, &gpu.queue, settings)?;
         let kernel =
             stage.swarm.as_ref().map(|swarm| swarm.kernel(gpu, &mut renderer, &stage.scene)).transpose()?;
-        let plain = gpu.target(stage.size)?;
-        let attachment = |format| {
-            stage.is_hosted.then(|| {
-                gpu.device.create_texture(&wgpu::TextureDescriptor {
-                    label: None,
-                    size: plain.size(),
-                    mip_level_count: 1,
-                    sample_count: 1,
-                    dimension: wgpu::TextureDimension::D2,
-                    format,
-                    usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
-                    view_formats: &[],
-                })
-            })
+        let attachment = |format| gpu.texture(stage.size, format, wgpu::TextureUsages::RENDER_ATTACHMENT);
+        let (target, depth) = match stage.is_hosted {
+            true => (attachment(Rgba8UnormSrgb)?, Some(attachment(Depth32Float)?)),
+            false => (gpu.target(stage.size)?, None),
         };
-        let [color, depth] =
-            [wgpu::TextureFormat::Rgba8UnormSrgb, wgpu::TextureFormat::Depth32Float].map(attachment);
         let mut view = View::with(stage.anti_aliasing);
         view.rays = stage.rays;
-        Ok(Self { gpu, view, renderer, target: color.unwrap_or(plain), depth, kernel })
+        Ok(Self { gpu, view, renderer, target, depth, kernel })
     }
 
     /// Draws a frame for each time, and waits for the last.

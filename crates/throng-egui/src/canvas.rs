@@ -1,24 +1,46 @@
-//! A texture that Throng fills and egui shows.
+//! A texture that Throng fills, and the copy of it that egui shows.
 
 use egui_wgpu::RenderState;
-use throng::{Error, Gpu, wgpu};
+use throng::{
+    Error, Gpu,
+    wgpu::{self, util::TextureBlitterBuilder},
+};
 
 pub struct Canvas {
+    /// With straight alpha.
     pub texture: wgpu::Texture,
     pub id: egui::TextureId,
+    /// Multiplied by alpha, as egui expects.
+    shown: wgpu::TextureView,
+    blitter: wgpu::util::TextureBlitter,
     state: RenderState,
 }
 
 impl Canvas {
     pub fn new(state: &RenderState, gpu: &Gpu, size: [u32; 2]) -> Result<Self, Error> {
         let texture = gpu.target(size)?;
-        let view = texture.create_view(&Default::default());
-        let id = state.renderer.write().register_native_texture(&gpu.device, &view, wgpu::FilterMode::Linear);
-        Ok(Self { texture, id, state: state.clone() })
+        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
+        let shown = gpu.texture(size, texture.format(), usage)?.create_view(&Default::default());
+        let alpha = wgpu::BlendComponent::REPLACE;
+        let color = wgpu::BlendComponent { src_factor: wgpu::BlendFactor::SrcAlpha, ..alpha };
+        let blitter = TextureBlitterBuilder::new(&gpu.device, texture.format())
+            .blend_state(wgpu::BlendState { color, alpha })
+            .build();
+        let id =
+            state.renderer.write().register_native_texture(&gpu.device, &shown, wgpu::FilterMode::Linear);
+        Ok(Self { texture, id, shown, blitter, state: state.clone() })
     }
 
     pub fn size(&self) -> [u32; 2] {
         [self.texture.width(), self.texture.height()]
+    }
+
+    /// Hands the texture's present contents to egui.
+    pub fn publish(&self) {
+        let RenderState { device, queue, .. } = &self.state;
+        let mut encoder = device.create_command_encoder(&Default::default());
+        self.blitter.copy(device, &mut encoder, &self.texture.create_view(&Default::default()), &self.shown);
+        queue.submit([encoder.finish()]);
     }
 }
 

@@ -215,7 +215,9 @@ impl Viewport {
             .map_or_default(|(_, frames)| std::mem::replace(frames, frames.saturating_add(1)));
         let number = frame.checked_sub(BEFORE_TRACING).filter(|_| self.tracing.is_some());
         let sample = number.and_then(|number| Sample::all(self.traced_samples).nth(number as usize));
-        self.submit(scene, &target, sample.map(|sample| sample.traced(self.tracing)))
+        self.submit(scene, &target, sample.map(|sample| sample.traced(self.tracing)))?;
+        self.canvas.iter().for_each(Canvas::publish);
+        Ok(())
     }
 
     fn submit(&mut self, scene: &Scene, target: &wgpu::Texture, sample: Option<Sample>) -> Result<(), Error> {

@@ -7,11 +7,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use eframe::egui_wgpu::RenderState;
+use eframe::egui_wgpu::{RenderState, ScreenDescriptor};
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Vec2, vec2};
 use egui_kittest::{Harness, kittest::Queryable};
 use tempfile::TempDir;
-use throng::{Input, Picture, prelude::*};
+use throng::{Input, Picture, prelude::*, wgpu};
 use throng_egui::{Orbit, Viewport};
 use throng_viewer::{Options, Source, Viewer};
 
@@ -23,6 +23,12 @@ sets.others = { model = 'box', tint = 'blue', positions = [[2, 0, 0], [0, 0, -30
 environment = { background = 'black', sun.shadow_distance = 0 }
 camera.path = [{ time = 0, position = [0, 0, 9] }, { time = 4, position = [0, 0, 5] }]
 ";
+
+fn render_state() -> RenderState {
+    let setup = throng_egui::wgpu_options(None);
+    let instance = pollster::block_on(setup.wgpu_setup.new_instance());
+    pollster::block_on(RenderState::create(&setup, &instance, None, Default::default())).unwrap()
+}
 
 struct Window {
     harness: Harness<'static, Option<Viewer>>,
@@ -45,18 +51,12 @@ impl Window {
             time: Some(0.0),
             ..Options::default()
         };
-        let (setup, builder) = (
-            throng_egui::wgpu_options(None),
-            Harness::builder().with_size([430.0, 900.0]).with_step_dt(0.02),
-        );
-        let instance = pollster::block_on(setup.wgpu_setup.new_instance());
-        let state =
-            pollster::block_on(RenderState::create(&setup, &instance, None, Default::default())).unwrap();
+        let builder = Harness::builder().with_size([430.0, 900.0]).with_step_dt(0.02);
         let mut harness = builder.build_ui_state(
             |ui, viewer: &mut Option<Viewer>| viewer.iter_mut().for_each(|viewer| viewer.show(ui)),
             None,
         );
-        *harness.state_mut() = Some(Viewer::new(&harness.ctx, state, source, options));
+        *harness.state_mut() = Some(Viewer::new(&harness.ctx, render_state(), source, options));
         let mut window = Self { harness, folder };
         window.rest();
         window
@@ -405,4 +405,36 @@ fn the_pillars_switch_to_a_set_each_and_a_click_fells_a_tree() {
         forest.click(tree).unwrap();
         assert_eq!(forest.scene.state_of(tree).unwrap(), state);
     }
+}
+
+#[test]
+fn a_half_clear_picture_gives_half_its_colour_to_the_window() {
+    let (state, mut scene) = (render_state(), Scene::new());
+    scene.environment.background = [1.0, 0.0, 0.0, 0.5].into();
+    let mut viewport = Viewport::new(&state, Settings::default(), &scene).unwrap();
+    let gpu = viewport.gpu().clone();
+    let mut harness = Harness::builder().with_size([32.0; 2]).build_ui(|ui| _ = viewport.show(ui, &scene));
+    harness.step();
+    let mut meshes = harness.ctx.tessellate(harness.output().shapes.clone(), 1.0);
+    meshes.retain(|clipped| {
+        matches!(&clipped.primitive, egui::epaint::Primitive::Mesh(mesh) if mesh.texture_id != Default::default())
+    });
+
+    let window = gpu.texture([32; 2], state.target_format, wgpu::TextureUsages::RENDER_ATTACHMENT).unwrap();
+    let screen = ScreenDescriptor { size_in_pixels: [32; 2], pixels_per_point: 1.0 };
+    let (mut painter, mut encoder) =
+        (state.renderer.write(), gpu.device.create_command_encoder(&Default::default()));
+    painter.update_buffers(&gpu.device, &gpu.queue, &mut encoder, &meshes, &screen);
+    let black = wgpu::RenderPassColorAttachment {
+        view: &window.create_view(&Default::default()),
+        depth_slice: None,
+        resolve_target: None,
+        ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store },
+    };
+    let pass = wgpu::RenderPassDescriptor { color_attachments: &[Some(black)], ..Default::default() };
+    painter.render(&mut encoder.begin_render_pass(&pass).forget_lifetime(), &meshes, &screen);
+    drop(painter);
+    gpu.queue.submit([encoder.finish()]);
+    let [red, rest @ ..] = gpu.read(&window).unwrap().pixels[16 * 32 + 16];
+    assert!((126..=129).contains(&red) && rest == [0, 0, 255], "{red} {rest:?}");
 }

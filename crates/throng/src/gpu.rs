@@ -65,7 +65,9 @@ impl Gpu {
         )
     }
 
-    pub(crate) fn texture(
+    /// The format must allow this usage and `COPY_SRC`.
+    #[doc(hidden)]
+    pub fn texture(
         &self,
         size: [u32; 2],
         format: TextureFormat,
