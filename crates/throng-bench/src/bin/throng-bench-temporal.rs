@@ -7,12 +7,13 @@ use serde_json::json;
 use throng::{AntiAliasing, Gpu, Headless, Picture, prelude::*};
 use throng_bench::{Likeness, Stage};
 
-/// Prints the mean FLIP without anti-aliasing, after a second of the scene's motion, and after a second's rest
+/// Prints the mean FLIP without anti-aliasing, after a second of the scene's motion, after a second's rest from that,
+/// and after a second in a view that has never moved
 #[derive(Debug, Parser)]
 struct Options {
     /// A benchmark scene
     scene: PathBuf,
-    /// Save those three pictures above the export
+    /// Save those four pictures above the export
     #[arg(long, value_name = "FILE")]
     png: Option<PathBuf>,
     /// Draw only the finest level of detail
@@ -41,17 +42,24 @@ fn main() -> Result<(), Box<dyn Error>> {
         gpu.read(&target)
     };
     let (view, second) = (&mut View::new(), Vec::from_iter(1..=60));
-    let live =
-        [play(&mut View::with(AntiAliasing::Off), &[60])?, play(view, &second)?, play(view, &[60; 60])?];
+    let live = [
+        play(&mut View::with(AntiAliasing::Off), &[60])?,
+        play(view, &second)?,
+        play(view, &[60; 60])?,
+        play(&mut View::new(), &[60; 60])?,
+    ];
     let mut headless = Headless::on(gpu.clone(), settings)?;
     headless.samples = 64;
     let export = headless.render(&stage.scene, &stage.camera(1.0), stage.size)?;
-    let [off, moving, resting] =
+    let [off, moving, resting, still] =
         live.each_ref().map(|picture| Likeness::of(picture, &export, Vec3::ZERO).flip);
-    println!("{}", json!({"scene": options.scene, "off": off, "moving": moving, "resting": resting}));
+    println!(
+        "{}",
+        json!({"scene": options.scene, "off": off, "moving": moving, "resting": resting, "still": still})
+    );
     if let Some(path) = options.png {
         let pixels = live.into_iter().chain([export]).flat_map(|picture| picture.pixels).collect();
-        Picture { size: [stage.size[0], 4 * stage.size[1]], pixels }.save(path)?;
+        Picture { size: [stage.size[0], 5 * stage.size[1]], pixels }.save(path)?;
     }
     Ok(())
 }
