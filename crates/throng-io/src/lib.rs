@@ -2,6 +2,7 @@
 //! needs a GPU.
 
 mod camera;
+mod color;
 mod document;
 mod error;
 mod export;

@@ -254,15 +254,9 @@ impl Element {
             [["red", "green", "blue"], ["diffuse_red", "diffuse_green", "diffuse_blue"], ["r", "g", "b"]];
         let (scalar, rows) = (self.group(&NAMES)?[0].scalar, self.rows(&NAMES)?);
         let greatest = rows.as_flattened().iter().copied().fold(0.0, f64::max);
-        let scale = match scalar.kind {
-            Kind::Float if greatest <= 1.0 => 255.0,
-            _ if greatest > 255.0 => 1.0 / 257.0,
-            _ => 1.0,
-        };
-        let linear = |color: [f64; 3]| {
-            let [r, g, b] = color.map(|value| (value * scale).round() as u8);
-            ColorSpace::Srgb.decode([r, g, b, 255]).into()
-        };
-        Some(rows.into_iter().map(linear).collect())
+        // Whole numbers are never shares.
+        let linear =
+            crate::color::decoder(if let Kind::Float = scalar.kind { greatest } else { greatest.max(255.0) });
+        Some(rows.into_iter().map(|color| linear(color.into()).extend(1.0).into()).collect())
     }
 }

@@ -8,7 +8,7 @@ use std::{collections::HashMap, path::Path};
 use glam::{DVec3, Vec2, Vec3};
 use material::Library;
 use statements::{numbers, words};
-use throng_scene::{Bounds, ColorSpace, Mesh, MeshData, Model, Part};
+use throng_scene::{Bounds, Mesh, MeshData, Model, Part};
 
 use crate::{
     Document,
@@ -124,10 +124,8 @@ impl Object {
         let uvs = column(&corners, Vec2::ZERO, |corner| {
             corner.1.map(|at| self.uvs[at].with_y(1.0 - self.uvs[at].y))
         });
-        let scale = if self.brightest > 1.5 { 1.0 } else { 255.0 };
-        let linear = |color: Vec3| {
-            ColorSpace::Srgb.decode((color * scale).round().as_u8vec3().extend(255).into()).into()
-        };
+        let linear =
+            |color: Vec3| crate::color::decoder(self.brightest.into())(color.as_dvec3()).extend(1.0).into();
         Ok(Mesh::new(MeshData {
             positions: corners.iter().map(|corner| (self.positions[corner.0].0 - origin).as_vec3()).collect(),
             triangles,

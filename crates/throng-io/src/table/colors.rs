@@ -2,13 +2,12 @@
 
 use glam::Vec3;
 use rayon::prelude::*;
-use throng_scene::ColorSpace;
 
 use super::{
     Colormap,
     source::{Categories, shortened},
 };
-use crate::error::printable;
+use crate::{color::linear, error::printable};
 
 /// For rows with no value, and for the categories that the palette has no room for.
 const GREY: [u8; 3] = [110; 3];
@@ -24,10 +23,6 @@ pub struct Legend {
     pub scale: Option<([f64; 2], Vec<[u8; 3]>)>,
     /// Each category, or what is not on the scale.
     pub entries: Vec<(String, [u8; 3])>,
-}
-
-pub fn linear([r, g, b]: [u8; 3]) -> Vec3 {
-    ColorSpace::Srgb.decode([r, g, b, 255]).truncate()
 }
 
 impl Colormap {

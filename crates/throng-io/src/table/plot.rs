@@ -15,6 +15,7 @@ use super::{
     source::{Source, UNREADABLE, shortened},
 };
 use crate::{
+    color,
     error::{Fault, Result, fail, printable},
     limits::check_rows,
 };
@@ -316,19 +317,10 @@ impl<'a> Plot<'a> {
                     |value| (0.0..=255.0).contains(&value),
                     "a colour's share, from 0 to 1 or to 255",
                 )?;
-                let are_bytes =
-                    three.iter().flat_map(|column| &self.numbers[column]).any(|&value| value > 1.0);
-                let (channels, scale) =
-                    (Vectors { up: Up::Y, ..self.vectors(three) }, if are_bytes { 1.0 } else { 255.0 });
-                Ok((
-                    Some(
-                        channels
-                            .iter()
-                            .map(|color| colors::linear((color * scale).round().as_u8vec3().into()))
-                            .collect(),
-                    ),
-                    None,
-                ))
+                let greatest =
+                    three.iter().flat_map(|column| &self.numbers[column]).copied().fold(0.0, f64::max);
+                let channels = Vectors { up: Up::Y, ..self.vectors(three) };
+                Ok((Some(channels.iter().map(color::decoder(greatest)).collect()), None))
             }
             ([], Some(column), _) => {
                 let title = &self.source.title(column);
@@ -364,7 +356,7 @@ impl<'a> Plot<'a> {
             csscolorparser::parse(text).ok().filter(|_| text.len() >= 6 || text.parse::<f64>().is_err())
         };
         let tint = |(name, text): (usize, &String)| match parse(text).map(|color| color.clamp().to_rgba8()) {
-            Some([r, g, b, _]) => Ok(colors::linear([r, g, b])),
+            Some([r, g, b, _]) => Ok(color::linear([r, g, b])),
             None => fail!(
                 "{}: {:?} is not a colour such as #ff8000 or teal; to colour by these values, set `color_by`",
                 self.source.place(texts.first_row_of(name), column),

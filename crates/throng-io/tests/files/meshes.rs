@@ -105,3 +105,18 @@ fn a_file_outside_the_models_folder_is_read_only_if_its_folder_is_allowed() {
         assert_eq!([green(&own), green(&other)], [0.8, 0.0]);
     }
 }
+
+#[test]
+fn colours_that_overshoot_one_a_little_are_still_shares() {
+    let header = "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n\
+        property float red\nproperty float green\nproperty float blue\n\
+        element face 1\nproperty list uchar int vertex_indices\nend_header\n";
+    let folder = Folder::new();
+    for path in [
+        folder.with("a.ply", format!("{header}0 0 0 1.01 0 0\n1 0 0 1 0 0\n0 1 0 1 0 0\n3 0 1 2\n")),
+        folder.with("a.obj", "v 0 0 0 1.01 0 0\nv 1 0 0 1 0 0\nv 0 1 0 1 0 0\nf 1 2 3"),
+    ] {
+        let model = Reader::default().load_model(&path).unwrap();
+        assert_eq!(model.parts()[0].mesh.data().colors, [[1.0, 0.0, 0.0, 1.0]; 3], "{path:?}");
+    }
+}
