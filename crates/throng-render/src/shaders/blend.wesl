@@ -13,7 +13,7 @@ import package::host;
 import package::host::{CAMERA, NONE, SORTED, SORT_THREADS, load_cluster, load_part};
 import package::identify::{facing_of, identity_of};
 import package::lighting::light;
-import package::maths::{group_number, has};
+import package::maths::{group_number, has, ndc_from_pixel};
 import package::motion::motion_of;
 import package::surface::{Surface, resolve};
 import package::surfels::surfel_depth;
@@ -46,7 +46,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Corner {
             let own = vec4u(words[first], words[first + 1u], words[first + 2u], words[first + 3u]);
             let offset = select(vec2f(0.25), vec2f(1.0), vec2u(index % 3u) == vec2u(1u, 2u)) * f32(any(own.xyz != vec3u()));
             let at = vec2f(vec2u(own.w & 0xffffu, own.w >> 16u)) + offset;
-            return Corner(vec4f(at / size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.5, 1.0), vec4u(own.xyz, 0u));
+            return Corner(vec4f(ndc_from_pixel(at, size), 0.5, 1.0), vec4u(own.xyz, 0u));
         }
     }
     let id = words[stage.triangles_at + index / 3u];

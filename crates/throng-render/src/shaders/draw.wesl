@@ -6,6 +6,7 @@ import package::cutouts;
 import package::dither;
 import package::host::{DRAW_TRIANGLES, Entry, Record, load_cluster, load_part};
 import package::impostors;
+import package::maths::ndc_from_pixel;
 import package::vertices;
 import package::visible::{contest, depth_at, triangle_id};
 
@@ -60,7 +61,7 @@ fn corner_of(entry: Entry, record: Record, triangle: u32, number: u32) -> Corner
     let rectangle = vec4f(impostors::rectangle_of(entry, record, card));
     let at = select(rectangle.xy, rectangle.zw, ((vec2u(triangle + number) >> vec2u(0u, 1u)) & vec2u(1u)) != vec2u());
     var corner = Corner();
-    corner.position = vec4f(at / frame.lenses[view].size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.5, 1.0);
+    corner.position = vec4f(ndc_from_pixel(at, frame.lenses[view].size), 0.5, 1.0);
     corner.view = view;
     corner.place = card.place;
     corner.across = card.across;

@@ -4,7 +4,7 @@ import package::bindings::frame;
 import package::guide::{Spot, is_same_instance, spot_at};
 import package::host;
 import package::host::{CAMERA, load_segment};
-import package::maths::{MOST_HALF, GOLDEN_ANGLE, PI, greatest, has};
+import package::maths::{GOLDEN_ANGLE, MOST_HALF, PI, greatest, has, pixel_from_ndc};
 import package::vertices::to_clip;
 
 var radiance: texture_2d<f32>;
@@ -52,7 +52,7 @@ fn uncontacted(spot: Spot, chance: f32) -> f32 {
     for (var taken = chance; taken < STEPS && reach > spot.size; taken += 1.0) {
         let at = spot.position + frame.to_sun * (reach * taken / STEPS);
         let clip = to_clip(CAMERA, at);
-        let other = spot_at(vec2i(floor((clip.xy / max(clip.w, 1e-20) * vec2f(0.5, -0.5) + 0.5) * frame.lenses[CAMERA].size)));
+        let other = spot_at(vec2i(floor(pixel_from_ndc(clip.xy / max(clip.w, 1e-20), frame.lenses[CAMERA].size))));
         let behind = dot(at - other.position, frame.forward);
         let is_under = dot(at - other.position, other.face) < -0.25 * spot.size;
         let stands_out = dot(other.position - spot.position, spot.face) > 0.5 * spot.size;

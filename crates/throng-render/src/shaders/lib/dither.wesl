@@ -4,7 +4,7 @@ import package::bindings::frame;
 import package::clips;
 import package::host;
 import package::host::{CAMERA, Entry, NONE, Record, Segment, load_dissolve, load_segment};
-import package::maths::has;
+import package::maths::{has, ndc_from_pixel};
 import package::vertices::{to_clip, view_of};
 
 /// A pixel of a tile, in the whole picture.
@@ -80,7 +80,7 @@ fn is_dithered_away(veil: vec4u, pixel: vec2u, depth: f32) -> bool {
     @if(DISSOLVE) {
         // All instances share this pattern, so that one can see through many layers of them.
         if veil.z != NONE {
-            let ndc = (vec2f(pixel) + 0.5) / frame.lenses[veil.w].size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
+            let ndc = ndc_from_pixel(vec2f(pixel) + 0.5, frame.lenses[veil.w].size);
             let at = frame.lenses[veil.w].world_from_clip * vec4f(ndc, depth, 1.0);
             return f32(chances.y) >= 65536.0 * remaining(load_segment(veil.z), veil.w, at.xyz / at.w);
         }

@@ -4,7 +4,7 @@
 import package::bindings::frame;
 import package::dither::{in_picture, noise_at};
 import package::host::{Entry, IMPOSTOR_SIDE, IMPOSTOR_VIEWS, Record, load_impostor};
-import package::maths::{greatest, normalize_or, screen_axes, sum};
+import package::maths::{greatest, ndc_from_pixel, normalize_or, pixel_from_ndc, screen_axes, sum};
 import package::textures::{color_atlas, data_atlas};
 import package::vertices;
 import package::vertices::{fold_direction, unfold_direction};
@@ -64,7 +64,7 @@ fn card_of(entry: Entry, record: Record) -> Card {
     }
     return Card(
         vec4f(
-            (clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * frame.lenses[view].size,
+            pixel_from_ndc(clip.xy / clip.w, frame.lenses[view].size),
             (fold_direction(-ray.xzy) * 0.5 + 0.5) * f32(IMPOSTOR_VIEWS),
         ),
         vec4f(inverse * right * pixel, clip.w),
@@ -81,7 +81,7 @@ fn rectangle_of(entry: Entry, record: Record, card: Card) -> vec4u {
     let view = vertices::view_of(entry);
     let size = frame.lenses[view].size;
     let rows = transpose(frame.lenses[view].clip_from_world);
-    let ndc = card.place.xy / size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
+    let ndc = ndc_from_pixel(card.place.xy, size);
     let radius = load_impostor(entry.cluster).radius;
     let x = (rows[0].xyz - ndc.x * rows[3].xyz) * vertices::axes_of(record);
     let y = (rows[1].xyz - ndc.y * rows[3].xyz) * vertices::axes_of(record);

@@ -3,7 +3,7 @@
 import package::bindings::{frame, tables};
 import package::host;
 import package::host::{CAMERA, LIGHT_BINS, Light, load_light};
-import package::maths::{PI, normalize_or};
+import package::maths::{PI, normalize_or, pixel_from_ndc};
 import package::reflection::{Reflection, added, is_lit_by, reflected, scaled};
 import package::shadows::{lift_towards, light_visibility};
 import package::surface::Surface;
@@ -83,7 +83,7 @@ fn from_light(light: Light, surface: Surface) -> Reflection {
 fn bins_of(position: vec3f) -> vec3u {
     let clip = to_clip(CAMERA, position);
     let depth = sqrt(saturate((dot(position, frame.forward) - frame.light_slices.x) * frame.light_slices.y));
-    let pixel = vec2f(frame.corner) + (clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * vec2f(frame.size);
+    let pixel = vec2f(frame.corner) + pixel_from_ndc(clip.xy / clip.w, vec2f(frame.size));
     let shares = saturate(vec3f(pixel / vec2f(frame.picture) * vec2f(1.0, -1.0) + vec2f(0.0, 1.0), depth));
     let numbers = min(vec3u(shares * f32(LIGHT_BINS)), vec3u(LIGHT_BINS - 1u)) + vec3u(0u, 1u, 2u) * LIGHT_BINS;
     return frame.light_bins + numbers * frame.light_quads;

@@ -78,3 +78,12 @@ fn screen_axes(clip_from_world: mat4x4f) -> mat2x3f {
     let up = rows[1].xyz - forward * dot(rows[1].xyz, forward);
     return mat2x3f(normalize(right), normalize(up));
 }
+
+/// From normalised device coordinates to pixels right and down.
+fn pixel_from_ndc(ndc: vec2f, size: vec2f) -> vec2f {
+    return (ndc * vec2f(0.5, -0.5) + 0.5) * size;
+}
+
+fn ndc_from_pixel(pixel: vec2f, size: vec2f) -> vec2f {
+    return pixel / size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
+}

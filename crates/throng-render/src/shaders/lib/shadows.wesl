@@ -2,7 +2,7 @@
 
 import package::bindings::frame;
 import package::host::{CAMERA, CASCADES, LIGHT_NEAR_LOG2, Light};
-import package::maths::{greatest, has};
+import package::maths::{greatest, has, pixel_from_ndc};
 import package::vertices::to_clip;
 
 var<storage> shadow_depths: array<f32>;
@@ -73,7 +73,7 @@ fn light_visibility(light: Light, position: vec3f, rounded: vec3f, face_normal: 
     let axis = select(select(select(1u, 0u, longest.x), 2u, longest.z), 2u, light.has_one_face != 0u);
     let face = 2u * axis + u32(own[axis] < 0.0);
     let point = on_face(own, face);
-    let at = (point.xy / (point.z * light.spread) * vec2f(0.5, -0.5) + 0.5) * side - 0.5;
+    let at = pixel_from_ndc(point.xy / (point.z * light.spread), vec2f(side)) - 0.5;
     if !(has(light.faces, 1u << face) && all(at >= vec2f(1.0)) && all(at < vec2f(side - 2.0))) {
         return 1.0;
     }
@@ -89,7 +89,7 @@ fn cascade_light(cascade: u32, position: vec3f, rounded: vec3f, face: vec3f) -> 
     let size = frame.lenses[view].size;
     let texel_metres = 1.0 / frame.lenses[view].pixels_per_metre;
     let clip = to_clip(view, position + (rounded + frame.to_sun * 0.75) * texel_metres);
-    let at = (clip.xy * vec2f(0.5, -0.5) + 0.5) * size - 0.5;
+    let at = pixel_from_ndc(clip.xy, size) - 0.5;
     if !(all(at >= vec2f(1.0)) && all(at < size - 2.0)) {
         return 1.0;
     }

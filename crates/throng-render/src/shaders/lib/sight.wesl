@@ -3,7 +3,7 @@
 import package::bindings::{frame, pyramid, stage};
 import package::host::{CAMERA, FROZEN, HAS_HOOK, HISTORY, PYRAMID_CELL_LOG2, PYRAMID_LEVELS, Record};
 import package::hooks::hook_reach;
-import package::maths::{ceil_log2, has, sum};
+import package::maths::{ceil_log2, has, pixel_from_ndc, sum};
 import package::vertices::{axes_of, to_clip};
 import package::wind::swayed_box;
 
@@ -82,8 +82,8 @@ fn footprint(view: u32, box: Box) -> Footprint {
     let margin = 0.02 + blur * (frame.lenses[view].pixels_per_metre + size * perspective);
     let depth = high.z + abs(high.z) * (3e-5 + blur * perspective) + blur * frame.lenses[view].depth_per_metre;
     return Footprint(
-        (vec2f(low.x, -high.y) * 0.5 + 0.5) * size - margin,
-        (vec2f(high.x, -low.y) * 0.5 + 0.5) * size + margin,
+        pixel_from_ndc(vec2f(low.x, high.y), size) - margin,
+        pixel_from_ndc(vec2f(high.x, low.y), size) + margin,
         depth,
     );
 }
@@ -101,7 +101,7 @@ fn may_cover_a_pixel_center(view: u32, center: vec3f, radius: f32) -> bool {
     let w = clip.w - radius * frame.lenses[view].perspective;
     let reach = vec2f(length(rows[0] - ndc.x * rows[2]), length(rows[1] - ndc.y * rows[2])) * (radius / w);
     let size = frame.lenses[view].size;
-    let middle = (vec2f(ndc.x, -ndc.y) * 0.5 + 0.5) * size;
+    let middle = pixel_from_ndc(ndc, size);
     let half = 0.5 * reach * size + 0.02;
     return !(w > 1e-20) || covers_a_pixel_center(Footprint(middle - half, middle + half, 0.0), size);
 }
