@@ -1,13 +1,12 @@
 mod edit;
+mod shared;
 
-use std::{
-    collections::BTreeSet,
-    sync::{LazyLock, OnceLock, PoisonError, RwLock, RwLockReadGuard},
-};
+use std::{collections::BTreeSet, ops::Deref, sync::OnceLock};
 
 pub use edit::SetMut;
 use glam::{DAffine3, DMat3, Vec3, Vec4};
-use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
+use rayon::prelude::*;
+use shared::SharedArrangement;
 
 use crate::{
     Bounds, Dissolve, Edges, Facing, Hook, InstanceId, Instances, Material, Model, ModelId, Revision,
@@ -60,8 +59,7 @@ pub struct Set {
     revision: Revision,
     /// Where the shown rows are, until the set is next edited.
     exact_spread: OnceLock<Spread>,
-    /// Made by the first query.
-    arrangement: RwLock<Option<Box<Arrangement>>>,
+    arrangement: SharedArrangement,
 }
 
 impl Set {
@@ -89,7 +87,7 @@ impl Set {
             rank,
             revision: Revision::next(),
             exact_spread: OnceLock::new(),
-            arrangement: RwLock::default(),
+            arrangement: SharedArrangement::default(),
         }
     }
 
@@ -347,20 +345,8 @@ impl Set {
     }
 
     /// The rows in spatial order, up to date. It is always `Some`.
-    pub(crate) fn arranged(&self) -> RwLockReadGuard<'_, Option<Box<Arrangement>>> {
-        let read = || self.arrangement.read().unwrap_or_else(PoisonError::into_inner);
-        let is_current = |arrangement: &Option<Box<Arrangement>>| {
-            arrangement.as_ref().is_some_and(|arrangement| arrangement.is_current(self))
-        };
-        if !is_current(&read()) {
-            let mut arrangement = self.arrangement.write().unwrap_or_else(PoisonError::into_inner);
-            if !is_current(&arrangement) {
-                let arrangement =
-                    arrangement.get_or_insert_with(|| Box::new(Arrangement::new(self, 1 << 30)));
-                apart(|| drop(arrangement.update(self)));
-            }
-        }
-        read()
+    pub(crate) fn arranged(&self) -> impl Deref<Target = Option<Box<Arrangement>>> {
+        self.arrangement.of(self)
     }
 
     pub(crate) fn edit(&mut self) -> SetMut<'_> {
@@ -374,18 +360,5 @@ impl Set {
         if self.material.as_mut().is_some_and(|material| material.unmap(texture)) {
             self.revision = Revision::next();
         }
-    }
-}
-
-/// Runs parallel work while a lock is held. The caller's own pool will not do: its threads may all be waiting
-/// for that lock, and one that waits for parallel work picks up other tasks, which may want the lock too.
-fn apart(work: impl FnOnce() + Send) {
-    static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| ThreadPoolBuilder::new().build().ok());
-    match &*POOL {
-        Some(pool) if rayon::current_thread_index().is_some() => {
-            std::thread::scope(|scope| drop(scope.spawn(|| pool.install(work))))
-        }
-        Some(pool) => pool.install(work),
-        None => work(),
     }
 }
