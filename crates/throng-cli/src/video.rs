@@ -4,8 +4,16 @@ use std::{
     io::{ErrorKind, Write},
     path::Path,
     process::{Child, Command, Stdio},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
+use signal_hook::{
+    consts::{SIGINT, SIGTERM},
+    flag,
+};
 use throng::{Draft, Picture};
 
 use crate::Outcome;
@@ -35,6 +43,7 @@ fn options(path: &Path, is_clear: bool) -> Option<String> {
 pub struct Video {
     ffmpeg: Child,
     draft: Option<Draft>,
+    is_interrupted: Arc<AtomicBool>,
 }
 
 impl Video {
@@ -48,6 +57,12 @@ impl Video {
         let opaque = || {
             format!("{}: this kind of video cannot be transparent, as mov, webm and gif can", path.display())
         };
+        // The first signal ends the run after the present frame, so that the draft is removed. A second ends it at once.
+        let is_interrupted = Arc::<AtomicBool>::default();
+        for signal in [SIGINT, SIGTERM] {
+            flag::register_conditional_default(signal, is_interrupted.clone())?;
+            flag::register(signal, is_interrupted.clone())?;
+        }
         let (options, draft) = (options(path, is_clear).ok_or_else(opaque)?, Draft::new(path)?);
         let mut command = Command::new("ffmpeg");
         command.args(["-loglevel", "error", "-y", "-f", "rawvideo", "-pixel_format", "rgba"]);
@@ -61,7 +76,7 @@ impl Video {
         ]);
         // The draft's path is absolute, so it is neither an option nor a protocol.
         match command.args(options.split(' ')).arg(draft.path()).stdin(Stdio::piped()).spawn() {
-            Ok(ffmpeg) => Ok(Self { ffmpeg, draft: Some(draft) }),
+            Ok(ffmpeg) => Ok(Self { ffmpeg, draft: Some(draft), is_interrupted }),
             Err(error) if error.kind() == ErrorKind::NotFound => Err(format!(
                 "{}: a video needs ffmpeg, which is not installed; install it, or write PNG frames",
                 path.display()
@@ -74,14 +89,21 @@ impl Video {
     pub fn add(&mut self, picture: &Picture) -> Outcome {
         let written =
             self.ffmpeg.stdin.iter_mut().try_for_each(|pipe| pipe.write_all(picture.pixels.as_flattened()));
+        self.go_on()?;
         Ok(written.map_err(|error| format!("ffmpeg takes no more frames: {error}"))?)
     }
 
     pub fn finish(mut self) -> Outcome {
-        match self.ffmpeg.wait()? {
+        let status = self.ffmpeg.wait()?;
+        self.go_on()?;
+        match status {
             status if status.success() => Ok(self.draft.take().map_or(Ok(()), Draft::finish)?),
             status => Err(format!("ffmpeg failed, with {status}").into()),
         }
+    }
+
+    fn go_on(&self) -> Result<(), &'static str> {
+        (!self.is_interrupted.load(Ordering::Relaxed)).ok_or("interrupted, so no video was written")
     }
 }
 

@@ -201,3 +201,20 @@ fn a_transparent_video_keeps_its_alpha_or_is_refused() {
     }
     assert!(render("a.mp4").err.contains("cannot be transparent") && !folder.path("a.mp4").exists());
 }
+
+#[test]
+fn an_interrupted_video_leaves_the_folder_as_it_was() {
+    let folder = Folder::new(&[]);
+    folder.write("a.mp4", "old");
+    let files = || std::fs::read_dir(&folder.0).unwrap().count();
+    let mut render = Command::new(env!("CARGO_BIN_EXE_throng"))
+        .args("render in.gltf --size 16x16 --samples 1 --frames 0..9999999 -o a.mp4".split(' '))
+        .current_dir(&folder.0)
+        .spawn()
+        .unwrap();
+    while files() == 2 && render.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    output_of(&folder, "sh", &["-c", &format!("kill {}", render.id())]);
+    assert_eq!((render.wait().unwrap().code(), files(), folder.read("a.mp4")), (Some(1), 2, b"old".into()));
+}
