@@ -51,7 +51,8 @@ impl Window {
             time: Some(0.0),
             ..Options::default()
         };
-        let builder = Harness::builder().with_size([430.0, 900.0]).with_step_dt(0.02);
+        let builder =
+            Harness::builder().with_size([430.0, 900.0]).with_pixels_per_point(0.5).with_step_dt(0.02);
         let mut harness = builder.build_ui_state(
             |ui, viewer: &mut Option<Viewer>| viewer.iter_mut().for_each(|viewer| viewer.show(ui)),
             None,

@@ -40,16 +40,8 @@ fn radiances(
     samples: u32,
     tracing: Tracing,
 ) -> Vec<Vec3> {
-    let target = rig.gpu.device.create_texture(&wgpu::TextureDescriptor {
-        label: None,
-        size: wgpu::Extent3d { width: side, height: side, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: wgpu::TextureFormat::Rgba32Float,
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
-        view_formats: &[],
-    });
+    let usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
+    let target = rig.gpu.texture([side; 2], wgpu::TextureFormat::Rgba32Float, usage).unwrap();
     let samples = Sample::all(samples).map(|sample| sample.traced(tracing));
     rig.export_into(&target, scene, &camera.with_tonemap(Tonemap::None), samples);
     rig.floats(&target).chunks(4).map(Vec3::from_slice).collect()

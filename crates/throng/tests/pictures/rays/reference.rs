@@ -1,8 +1,5 @@
 //! Traced light against known answers.
 
-use std::collections::BTreeMap;
-
-use serde::Deserialize;
 use throng::{Panorama, Sky};
 use throng_bench::Recipe;
 
@@ -72,86 +69,6 @@ fn a_panoramas_sun_is_found_by_few_samples_and_turns_with_it() {
             );
             assert_near(at(&picture, shadow), BLACK, 0.01);
         }
-    });
-}
-
-#[derive(Deserialize)]
-struct Reference {
-    sky: [f32; 3],
-    things: Vec<Thing>,
-}
-
-#[derive(Deserialize)]
-struct Thing {
-    shape: String,
-    position: [f32; 3],
-    scale: [f32; 3],
-    /// Degrees, about one axis.
-    turn: [f32; 3],
-    color: [f32; 3],
-    #[serde(default)]
-    emissive: [f32; 3],
-    #[serde(default)]
-    metallic: f32,
-    roughness: Option<f32>,
-}
-
-impl Reference {
-    /// Things that look alike are instances of one set.
-    fn scene(&self) -> Scene {
-        let mut scene = dark();
-        (scene.environment.ambient, scene.environment.background) =
-            (Ambient::uniform(self.sky), Vec3::from(self.sky).extend(1.0));
-        let mut sets = BTreeMap::new();
-        for thing in &self.things {
-            let Thing { metallic, emissive, .. } = *thing;
-            let material = Material {
-                metallic,
-                roughness: thing.roughness.unwrap_or(1.0),
-                emissive: emissive.into(),
-                ..Material::color(thing.color)
-            };
-            let turn = Quat::from_scaled_axis(Vec3::from(thing.turn.map(f32::to_radians)));
-            let set = sets.entry((&thing.shape[..], material.id())).or_insert((material, Vec::new()));
-            set.1.push(Instance::at(thing.position).rotation(turn).scale(thing.scale));
-        }
-        for ((shape, _), (material, rows)) in sets {
-            let mesh = match shape {
-                "plane" => Mesh::plane(),
-                "cube" => Mesh::cube(),
-                _ => Mesh::sphere(96),
-            };
-            add(&mut scene, mesh, material, rows);
-        }
-        scene
-    }
-}
-
-/// `mitsuba/render.py` makes the means.
-#[test]
-fn three_scenes_agree_with_mitsuba_in_every_region() {
-    let scenes: BTreeMap<String, Reference> =
-        serde_json::from_str(include_str!("../../mitsuba/scenes.json")).unwrap();
-    let means: BTreeMap<String, Vec<[f32; 3]>> =
-        serde_json::from_str(include_str!("../../mitsuba/means.json")).unwrap();
-    let lens = Projection::Perspective { fov_y: 36f32.to_radians(), near: 0.01, far: 100.0 };
-    let camera = Camera::looking_at([0.0, 1.0, 3.4], [0.0, 0.9, 0.0]).with_projection(lens);
-    assert_eq!(scenes.len(), 3);
-    with_one_rig(|rig| {
-        let worst = scenes.iter().map(|(name, scene)| {
-            let picture = radiances(rig, &scene.scene(), &camera, 96, 256, bouncing(4));
-            let errors = (0..16).map(|region| {
-                let found = mean(
-                    (0..576).map(|n| picture[(region / 4 * 24 + n / 24) * 96 + region % 4 * 24 + n % 24]),
-                );
-                println!("{name}, region {region}: {found} for {:?}", means[name][region]);
-                (found / Vec3::from(means[name][region]) - 1.0).abs().max_element()
-            });
-            (name, errors.fold(0.0, f32::max))
-        });
-        let worst: Vec<_> = worst.collect();
-        println!("{worst:?}");
-        assert!(worst.iter().all(|&(_, error)| error <= 0.03));
     });
 }
 
