@@ -6,13 +6,13 @@ use std::{
     process::{Child, Command, Stdio},
     sync::{
         Arc,
-        atomic::{AtomicBool, Ordering},
+        atomic::{AtomicBool, AtomicUsize, Ordering},
     },
 };
 
 use signal_hook::{
     consts::{SIGINT, SIGTERM},
-    flag,
+    flag, low_level,
 };
 use throng::{Draft, Picture};
 
@@ -43,7 +43,8 @@ fn options(path: &Path, is_clear: bool) -> Option<String> {
 pub struct Video {
     ffmpeg: Child,
     draft: Option<Draft>,
-    is_interrupted: Arc<AtomicBool>,
+    /// The one that has asked the run to end, or 0.
+    signal: Arc<AtomicUsize>,
 }
 
 impl Video {
@@ -58,10 +59,11 @@ impl Video {
             format!("{}: this kind of video cannot be transparent, as mov, webm and gif can", path.display())
         };
         // The first signal ends the run after the present frame, so that the draft is removed. A second ends it at once.
-        let is_interrupted = Arc::<AtomicBool>::default();
-        for signal in [SIGINT, SIGTERM] {
-            flag::register_conditional_default(signal, is_interrupted.clone())?;
-            flag::register(signal, is_interrupted.clone())?;
+        let (signal, is_ending) = (Arc::<AtomicUsize>::default(), Arc::<AtomicBool>::default());
+        for number in [SIGINT, SIGTERM] {
+            flag::register_conditional_default(number, is_ending.clone())?;
+            flag::register(number, is_ending.clone())?;
+            flag::register_usize(number, signal.clone(), number as usize)?;
         }
         let (options, draft) = (options(path, is_clear).ok_or_else(opaque)?, Draft::new(path)?);
         let mut command = Command::new("ffmpeg");
@@ -76,7 +78,7 @@ impl Video {
         ]);
         // The draft's path is absolute, so it is neither an option nor a protocol.
         match command.args(options.split(' ')).arg(draft.path()).stdin(Stdio::piped()).spawn() {
-            Ok(ffmpeg) => Ok(Self { ffmpeg, draft: Some(draft), is_interrupted }),
+            Ok(ffmpeg) => Ok(Self { ffmpeg, draft: Some(draft), signal }),
             Err(error) if error.kind() == ErrorKind::NotFound => Err(format!(
                 "{}: a video needs ffmpeg, which is not installed; install it, or write PNG frames",
                 path.display()
@@ -89,27 +91,39 @@ impl Video {
     pub fn add(&mut self, picture: &Picture) -> Outcome {
         let written =
             self.ffmpeg.stdin.iter_mut().try_for_each(|pipe| pipe.write_all(picture.pixels.as_flattened()));
-        self.go_on()?;
+        self.obey_signal()?;
         Ok(written.map_err(|error| format!("ffmpeg takes no more frames: {error}"))?)
     }
 
     pub fn finish(mut self) -> Outcome {
         let status = self.ffmpeg.wait()?;
-        self.go_on()?;
+        self.obey_signal()?;
         match status {
             status if status.success() => Ok(self.draft.take().map_or(Ok(()), Draft::finish)?),
             status => Err(format!("ffmpeg failed, with {status}").into()),
         }
     }
 
-    fn go_on(&self) -> Result<(), &'static str> {
-        (!self.is_interrupted.load(Ordering::Relaxed)).ok_or("interrupted, so no video was written")
+    /// Ends the process by the signal itself, so that a shell's loop stops too.
+    fn obey_signal(&mut self) -> std::io::Result<()> {
+        match self.signal.load(Ordering::Relaxed) {
+            0 => Ok(()),
+            signal => {
+                self.abandon();
+                low_level::emulate_default_handler(signal as i32)
+            }
+        }
+    }
+
+    /// ffmpeg must have ended before its file is removed.
+    fn abandon(&mut self) {
+        _ = self.ffmpeg.kill().and_then(|()| self.ffmpeg.wait());
+        self.draft = None;
     }
 }
 
 impl Drop for Video {
-    /// It must have ended before its file is removed.
     fn drop(&mut self) {
-        _ = self.ffmpeg.kill().and_then(|()| self.ffmpeg.wait());
+        self.abandon();
     }
 }

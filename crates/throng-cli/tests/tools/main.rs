@@ -6,7 +6,7 @@
 mod folder;
 mod manual;
 
-use std::{path::PathBuf, process::Command};
+use std::{os::unix::process::ExitStatusExt, path::PathBuf, process::Command};
 
 use folder::{Folder, MOVING};
 use serde_json::{Value, json};
@@ -160,7 +160,7 @@ fn a_video_has_every_frame_of_the_camera_path_in_its_colours() {
         let bytes = folder.read("frames");
         assert_eq!(bytes.len(), 10 * 8 * 8 * 3, "{name}");
         assert!(
-            bytes.iter().zip([0xc0, 0x40, 0x20]).all(|(a, b)| a.abs_diff(b) < 6),
+            bytes.iter().zip([0xc0, 0x40, 0x20].into_iter().cycle()).all(|(a, b)| a.abs_diff(b) < 6),
             "{name}: {:?}",
             &bytes[..3]
         );
@@ -208,7 +208,7 @@ fn an_interrupted_video_leaves_the_folder_as_it_was() {
     folder.write("a.mp4", "old");
     let files = || std::fs::read_dir(&folder.0).unwrap().count();
     let mut render = Command::new(env!("CARGO_BIN_EXE_throng"))
-        .args("render in.gltf --size 16x16 --samples 1 --frames 0..9999999 -o a.mp4".split(' '))
+        .args("render in.gltf --size 16x16 --samples 1 --frames 0..9999 -o a.mp4".split(' '))
         .current_dir(&folder.0)
         .spawn()
         .unwrap();
@@ -216,5 +216,8 @@ fn an_interrupted_video_leaves_the_folder_as_it_was() {
         std::thread::sleep(std::time::Duration::from_millis(5));
     }
     output_of(&folder, "sh", &["-c", &format!("kill {}", render.id())]);
-    assert_eq!((render.wait().unwrap().code(), files(), folder.read("a.mp4")), (Some(1), 2, b"old".into()));
+    assert_eq!(
+        (render.wait().unwrap().signal(), files(), folder.read("a.mp4")),
+        (Some(15), 2, b"old".into())
+    );
 }
