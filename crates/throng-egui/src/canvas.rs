@@ -3,7 +3,10 @@
 use egui_wgpu::RenderState;
 use throng::{
     Error, Gpu,
-    wgpu::{self, util::TextureBlitterBuilder},
+    wgpu::{
+        self,
+        util::{TextureBlitter, TextureBlitterBuilder},
+    },
 };
 
 pub struct Canvas {
@@ -12,8 +15,16 @@ pub struct Canvas {
     pub id: egui::TextureId,
     /// Multiplied by alpha, as egui expects.
     shown: wgpu::TextureView,
-    blitter: wgpu::util::TextureBlitter,
     state: RenderState,
+}
+
+/// For [`Canvas::publish`]. It outlasts canvases, of which a resize makes many.
+pub fn premultiplier(device: &wgpu::Device) -> TextureBlitter {
+    let alpha = wgpu::BlendComponent::REPLACE;
+    let color = wgpu::BlendComponent { src_factor: wgpu::BlendFactor::SrcAlpha, ..alpha };
+    TextureBlitterBuilder::new(device, wgpu::TextureFormat::Rgba8Unorm)
+        .blend_state(wgpu::BlendState { color, alpha })
+        .build()
 }
 
 impl Canvas {
@@ -21,14 +32,9 @@ impl Canvas {
         let texture = gpu.target(size)?;
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
         let shown = gpu.texture(size, texture.format(), usage)?.create_view(&Default::default());
-        let alpha = wgpu::BlendComponent::REPLACE;
-        let color = wgpu::BlendComponent { src_factor: wgpu::BlendFactor::SrcAlpha, ..alpha };
-        let blitter = TextureBlitterBuilder::new(&gpu.device, texture.format())
-            .blend_state(wgpu::BlendState { color, alpha })
-            .build();
         let id =
             state.renderer.write().register_native_texture(&gpu.device, &shown, wgpu::FilterMode::Linear);
-        Ok(Self { texture, id, shown, blitter, state: state.clone() })
+        Ok(Self { texture, id, shown, state: state.clone() })
     }
 
     pub fn size(&self) -> [u32; 2] {
@@ -36,10 +42,10 @@ impl Canvas {
     }
 
     /// Hands the texture's present contents to egui.
-    pub fn publish(&self) {
+    pub fn publish(&self, premultiplier: &TextureBlitter) {
         let RenderState { device, queue, .. } = &self.state;
         let mut encoder = device.create_command_encoder(&Default::default());
-        self.blitter.copy(device, &mut encoder, &self.texture.create_view(&Default::default()), &self.shown);
+        premultiplier.copy(device, &mut encoder, &self.texture.create_view(&Default::default()), &self.shown);
         queue.submit([encoder.finish()]);
     }
 }

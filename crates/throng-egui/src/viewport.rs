@@ -10,7 +10,11 @@ use throng::{
 };
 use web_time::Instant;
 
-use crate::{Orbit, canvas::Canvas, pointer::Pointer};
+use crate::{
+    Orbit,
+    canvas::{self, Canvas},
+    pointer::Pointer,
+};
 
 /// The frames after a change in which temporal filters settle, and those of them that come before tracing.
 const SETTLING: u32 = 24;
@@ -31,6 +35,7 @@ pub struct Viewport {
     state: RenderState,
     gpu: Gpu,
     canvas: Option<Canvas>,
+    premultiplier: wgpu::util::TextureBlitter,
     pointer: Pointer,
     /// Until the widget's shape is known.
     to_frame: Option<Bounds>,
@@ -83,6 +88,7 @@ impl Viewport {
             state: state.clone(),
             gpu,
             canvas: None,
+            premultiplier: canvas::premultiplier(&state.device),
             pointer: Pointer::default(),
             drawn: None,
             spare: None,
@@ -216,7 +222,7 @@ impl Viewport {
         let number = frame.checked_sub(BEFORE_TRACING).filter(|_| self.tracing.is_some());
         let sample = number.and_then(|number| Sample::all(self.traced_samples).nth(number as usize));
         self.submit(scene, &target, sample.map(|sample| sample.traced(self.tracing)))?;
-        self.canvas.iter().for_each(Canvas::publish);
+        self.canvas.iter().for_each(|canvas| canvas.publish(&self.premultiplier));
         Ok(())
     }
 
