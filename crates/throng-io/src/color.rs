@@ -10,9 +10,9 @@ pub fn linear([r, g, b]: [u8; 3]) -> Vec3 {
 /// Makes colours linear, given the greatest number in any: they go up to 1, to 255 or to 65,535.
 pub fn decoder(greatest: f64) -> impl Fn(DVec3) -> Vec3 {
     let to_bytes = match greatest {
-        // Rounding and filters leave shares a little above 1.
+        // Rounding and filters leave some numbers a little too high.
         ..=1.5 => 255.0,
-        ..=255.5 => 1.0,
+        ..=383.0 => 1.0,
         _ => 1.0 / 257.0,
     };
     move |color| linear((color * to_bytes).round().as_u8vec3().into())
