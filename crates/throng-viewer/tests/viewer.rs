@@ -387,14 +387,15 @@ fn it_follows_the_windows_size_and_scale_and_draws_nothing_at_rest() {
 }
 
 #[test]
-fn the_pillars_switch_to_a_set_each_and_a_click_fells_a_tree() {
-    let demo = |name| {
-        Window::of(Source::Demo(throng_demos::named(name).unwrap(), false), tempfile::tempdir().unwrap())
-    };
-    let mut window = demo("pillars");
+fn the_pillars_switch_to_a_set_each() {
+    let pillars = Source::Demo(throng_demos::named("pillars").unwrap(), false);
+    let mut window = Window::of(pillars, tempfile::tempdir().unwrap());
     window.press("A set for each");
     assert_eq!(window.viewer().scene().unwrap().sets().len(), 12_401);
+}
 
+#[test]
+fn the_forest_fells_a_tree_that_it_is_told_was_clicked() {
     let mut forest = throng_demos::forest::build().unwrap();
     let found = forest.scene.near([0.0, 6.0, 0.0], 9.0).unwrap();
     let tree = found

@@ -253,6 +253,5 @@ fn no_damage_to_compressed_meshes_and_textures_makes_a_reader_panic_hang_or_hoar
         std::fs::write(copies.path().join(name), bytes).map(|()| copies.path().join(name)).unwrap()
     });
     let is_read = |_: &Path| throng::load(&model).unwrap().warnings.is_empty();
-    assert!(is_read(&texture));
     damaging::survives(&texture, 100, is_read);
 }

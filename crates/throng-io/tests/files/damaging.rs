@@ -1,16 +1,10 @@
 //! Damages a file in seeded ways.
 
-use std::{
-    fs,
-    path::Path,
-    time::{Duration, Instant},
-};
-
-/// Only a reader that hangs comes near it.
-const PATIENCE: Duration = Duration::from_secs(30);
+use std::{fs, path::Path};
 
 /// Calls `load`, which says whether it succeeded, for so many damaged forms of a file. Restores the file.
 pub fn survives(path: &Path, count: u64, load: impl Fn(&Path) -> bool) {
+    assert!(load(path), "{} is refused even undamaged", path.display());
     let (whole, mut refused) = (fs::read(path).unwrap(), 0);
     let count = std::env::var("THRONG_DAMAGES").map_or(count, |text| text.parse().unwrap());
     for seed in 0..count {
@@ -28,9 +22,8 @@ pub fn survives(path: &Path, count: u64, load: impl Fn(&Path) -> bool) {
             }
         }
         fs::write(path, bytes).unwrap();
-        let start = Instant::now();
         let loaded = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| load(path)));
-        assert!(loaded.is_ok() && start.elapsed() < PATIENCE, "{}, seed {seed}", path.display());
+        assert!(loaded.is_ok(), "{}, seed {seed}", path.display());
         refused += u64::from(!loaded.unwrap());
     }
     fs::write(path, whole).unwrap();

@@ -14,7 +14,8 @@ use crate::{
 const PREPARE: Program = Program::compute("prepare", "main", Flags::empty());
 
 /// So many keep the largest GPU busy. Beyond that, each takes several turns, and an idle turn costs next to nothing.
-pub const ENOUGH_WORKGROUPS: u32 = 4096;
+/// The references for culling are small, and must take several turns too.
+pub const ENOUGH_WORKGROUPS: u32 = if cfg!(test) { 2 } else { 4096 };
 
 /// A workgroup tests one chunk with each of its threads.
 fn workgroups_for(chunks: u32) -> u32 {

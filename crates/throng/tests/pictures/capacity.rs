@@ -36,9 +36,9 @@ fn lists_of_no_size_still_draw_a_whole_frame() {
     });
 }
 
-/// 4.3 million matrices are 206 MB, where a default binding holds 134, and over 65,535 chunks.
+/// 4.3 million matrices are 206 MB, where a default binding holds 134.
 #[test]
-fn more_rows_than_one_binding_or_one_dispatch_holds_are_drawn_whole() {
+fn more_rows_than_one_binding_holds_are_drawn_whole() {
     const COUNT: usize = 4_300_000;
     let marks: Vec<usize> = (0..64).map(|mark| mark * (COUNT - 1) / 63).collect();
     let mut matrices = vec![Mat4::from_scale(Vec3::ZERO); COUNT];

@@ -272,29 +272,9 @@ fn shadows_go_both_ways() {
     }
 }
 
-/// Copies the middle texel of a texture of 16 bytes a texel.
+/// The middle texel of a texture of 16 bytes a texel.
 fn middle_words(rig: &mut Rig, texture: &wgpu::Texture) -> [u32; 4] {
-    let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-    let buffer = rig.gpu.device.create_buffer(&wgpu::BufferDescriptor {
-        label: None,
-        size: 16,
-        usage,
-        mapped_at_creation: false,
-    });
-    rig.submit(|_, encoder| {
-        let source = wgpu::TexelCopyTextureInfo {
-            origin: wgpu::Origin3d { x: SIDE / 2, y: SIDE / 2, z: 0 },
-            ..texture.as_image_copy()
-        };
-        encoder.copy_texture_to_buffer(
-            source,
-            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout: Default::default() },
-            Default::default(),
-        );
-        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., Result::unwrap);
-    });
-    let bytes = buffer.get_mapped_range(..).unwrap();
-    std::array::from_fn(|word| u32::from_le_bytes(bytes.as_chunks().0[word]))
+    rig.floats(texture).as_chunks().0[(SIDE / 2 * SIDE + SIDE / 2) as usize].map(f32::to_bits)
 }
 
 #[test]

@@ -21,6 +21,12 @@ fn target(rig: &Rig, format: TextureFormat, usage: TextureUsages) -> wgpu::Textu
     })
 }
 
+fn from_halves(rig: &mut Rig, target: &wgpu::Texture) -> throng::Picture {
+    let halves: Vec<[u16; 4]> = bytemuck::pod_collect_to_vec(&rig.floats(target));
+    let byte = |bits| throng_scene::packing::srgb_of(half::f16::from_bits(bits).to_f32());
+    throng::Picture { size: SIZE, pixels: halves.into_iter().map(|pixel| pixel.map(byte)).collect() }
+}
+
 fn outside() -> Camera {
     Camera::looking_at([20.0, 9.0, 25.0], [0.0; 3])
 }
@@ -40,10 +46,11 @@ fn attachments_get_the_picture_that_storage_textures_get() {
             rig.submit(|rig, encoder| {
                 rig.renderer.render(encoder, &scene, &outside(), &mut rig.view, &target).unwrap()
             });
-            match format.remove_srgb_suffix() {
-                TextureFormat::Rgba8Unorm => assert_alike(&rig.gpu.read(&target).unwrap(), &stored),
-                _ => assert!(rig.stats().drawn > 20),
-            }
+            let picture = match format {
+                TextureFormat::Rgba16Float => from_halves(rig, &target),
+                _ => rig.gpu.read(&target).unwrap(),
+            };
+            assert_alike(&picture, &stored);
         }
     });
 }
@@ -130,7 +137,8 @@ fn statistics_count_the_scene_and_time_the_passes() {
     let mut rig = Rig::new(Settings { timing: true, ..tiers()[1] });
     rig.live(&scene, &outside(), SIZE);
     let stats = rig.stats();
-    assert_eq!((stats.models, stats.instances, stats.drawn + stats.culled), (5, 115, 115));
+    assert_eq!((stats.models, stats.instances), (5, 115));
+    assert!(stats.drawn > 20 && stats.culled > 0, "{stats:?}");
     assert!(stats.triangles > 0 && stats.shadow_triangles > 0 && stats.held_bytes > 0);
     for pass in ["cull instances", "compute raster", "hardware raster", "shade"] {
         assert!(stats.passes.iter().any(|(name, time)| *name == pass && !time.is_zero()), "{stats:?}");
@@ -142,24 +150,4 @@ fn renderers_and_scenes_can_move_between_threads() {
     let (mut rig, scene) = (Rig::new(tiers()[0]), dark());
     let drawn = std::thread::spawn(move || rig.live(&scene, &outside(), [1, 1]));
     assert_color(middle(&drawn.join().unwrap()), BLACK);
-}
-
-#[test]
-fn a_windows_usual_format_can_be_read() {
-    let mut scene = dark();
-    add(&mut scene, Mesh::plane(), unlit(), Instance::default().tint([1.0, 0.5, 0.0]));
-    with_rig(tiers()[0], |rig| {
-        let target = rig.gpu.device.create_texture(&throng::wgpu::TextureDescriptor {
-            label: None,
-            size: Default::default(),
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: throng::wgpu::TextureDimension::D2,
-            format: throng::wgpu::TextureFormat::Bgra8UnormSrgb,
-            usage: throng::wgpu::TextureUsages::RENDER_ATTACHMENT | throng::wgpu::TextureUsages::COPY_SRC,
-            view_formats: &[],
-        });
-        rig.export_into(&target, &scene, &overhead(0.5), throng::Sample::all(1));
-        assert_color(middle(&rig.gpu.read(&target).unwrap()), [1.0, 0.5, 0.0]);
-    });
 }

@@ -54,7 +54,7 @@ fn many_views_in_one_frame_count_as_one() {
 }
 
 #[test]
-fn a_feed_outlasts_reclaiming_and_is_let_go_with_its_set() {
+fn a_feed_outlasts_reclaiming_and_ends_with_its_set() {
     let mut rig = Rig::new(Settings { kept_frames: 1, ..tiers()[0] });
     let mut scene = dark();
     let model = scene.add_model(Model::new(Mesh::cube(), unlit()).unwrap());

@@ -159,10 +159,11 @@ fn a_dropped_encoder_leaves_no_ghost_in_any_view() {
     let mut scene = dark();
     let set = add(&mut scene, Mesh::plane(), unlit(), Instance::default().size(2.0));
     with_rig(tiers()[2], |rig| {
-        let (mut views, target) = ([View::new(), View::new()], rig.gpu.target(SIZE).unwrap());
+        let (mut views, targets) =
+            ([View::new(), View::new()], [(); 2].map(|()| rig.gpu.target(SIZE).unwrap()));
         let mut record = |rig: &mut Rig, encoder: &mut wgpu::CommandEncoder, scene: &Scene| {
-            for view in &mut views {
-                rig.renderer.render(encoder, scene, &overhead(8.0), view, &target).unwrap();
+            for (view, target) in views.iter_mut().zip(&targets) {
+                rig.renderer.render(encoder, scene, &overhead(8.0), view, target).unwrap();
             }
         };
         (0..12).for_each(|_| rig.submit(|rig, encoder| record(rig, encoder, &scene)));
@@ -171,7 +172,7 @@ fn a_dropped_encoder_leaves_no_ghost_in_any_view() {
         record(rig, &mut dropped, &scene);
         drop(dropped);
         rig.submit(|rig, encoder| record(rig, encoder, &scene));
-        assert_color(middle(&rig.gpu.read(&target).unwrap()), [0.0; 3]);
+        targets.iter().for_each(|target| assert_color(middle(&rig.gpu.read(target).unwrap()), [0.0; 3]));
     });
 }
 

@@ -123,7 +123,7 @@ fn check(features: &[Feature]) {
     }
 }
 
-/// Exports are also the same with and without culling, and in any number of rounds.
+/// Exports are also the same with and without culling.
 #[test]
 fn all_together_are_alike_on_every_tier() {
     let rng = &mut fastrand::Rng::with_seed(3);
