@@ -1,6 +1,13 @@
 //! Damages a file in seeded ways.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::Path,
+    time::{Duration, Instant},
+};
+
+/// Only a reader that hangs comes near it.
+const PATIENCE: Duration = Duration::from_secs(30);
 
 /// Calls `load`, which says whether it succeeded, for so many damaged forms of a file. Restores the file.
 pub fn survives(path: &Path, count: u64, load: impl Fn(&Path) -> bool) {
@@ -22,8 +29,9 @@ pub fn survives(path: &Path, count: u64, load: impl Fn(&Path) -> bool) {
             }
         }
         fs::write(path, bytes).unwrap();
+        let start = Instant::now();
         let loaded = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| load(path)));
-        assert!(loaded.is_ok(), "{}, seed {seed}", path.display());
+        assert!(loaded.is_ok() && start.elapsed() < PATIENCE, "{}, seed {seed}", path.display());
         refused += u64::from(!loaded.unwrap());
     }
     fs::write(path, whole).unwrap();

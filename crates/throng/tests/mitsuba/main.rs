@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use scenes::{add, dark};
 use serde::Deserialize;
-use throng::{Headless, Tracing, prelude::*};
+use throng::{Headless, Tier, Tracing, prelude::*};
 
 #[derive(Deserialize)]
 struct Reference {
@@ -72,7 +72,7 @@ fn three_scenes_agree_in_every_region() {
     let camera = Camera::looking_at([0.0, 1.0, 3.4], [0.0, 0.9, 0.0])
         .with_projection(lens)
         .with_tonemap(Tonemap::None);
-    let mut headless = Headless::new(Settings::default()).unwrap();
+    let mut headless = Headless::new(Settings { tier: Some(Tier::Portable), ..Settings::default() }).unwrap();
     (headless.samples, headless.tracing) = (256, Some(Tracing { bounces: 4, ..Tracing::default() }));
     for (name, reference) in scenes {
         let pixels = headless.layers(&mut reference.scene(), [96; 2], |_, _| Ok(camera)).unwrap().pixels;

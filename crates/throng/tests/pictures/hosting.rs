@@ -151,3 +151,15 @@ fn renderers_and_scenes_can_move_between_threads() {
     let drawn = std::thread::spawn(move || rig.live(&scene, &outside(), [1, 1]));
     assert_color(middle(&drawn.join().unwrap()), BLACK);
 }
+
+#[test]
+fn a_windows_usual_format_can_be_read() {
+    let mut scene = dark();
+    add(&mut scene, Mesh::plane(), unlit(), Instance::default().tint([1.0, 0.5, 0.0]));
+    with_rig(tiers()[0], |rig| {
+        let target =
+            rig.gpu.texture([1; 2], TextureFormat::Bgra8UnormSrgb, TextureUsages::RENDER_ATTACHMENT).unwrap();
+        rig.export_into(&target, &scene, &overhead(0.5), throng::Sample::all(1));
+        assert_color(middle(&rig.gpu.read(&target).unwrap()), [1.0, 0.5, 0.0]);
+    });
+}
