@@ -1,9 +1,13 @@
 //! Culling changes no pixel, and the rasterisers agree and leave no cracks.
 
 use fastrand::Rng;
-use throng::{MeshData, prelude::*};
+use throng::{
+    FeedKind, MeshData,
+    glam::{DAffine3, DQuat},
+    prelude::*,
+};
 
-use crate::{rig::*, scenes::*};
+use crate::{feeds::place_by, rig::*, scenes::*};
 
 #[test]
 fn culling_changes_no_pixel_through_camera_cuts_and_odd_sizes() {
@@ -23,6 +27,38 @@ fn culling_changes_no_pixel_through_camera_cuts_and_odd_sizes() {
             }
         });
     });
+}
+
+/// Most are far smaller than a pixel and than a shadow's texel, and lie well away from their rows' origins.
+#[test]
+fn culling_loses_no_speck_and_no_shadow_of_one() {
+    let rng = &mut Rng::with_seed(4);
+    let rows: Vec<_> = (0..6000).map(|_| tumbled(rng, 6.0).size(0.035)).collect();
+    let matrices =
+        Instances::from_matrices(rows.iter().map(|row| Mat4::from(row.transform())).collect::<Vec<_>>());
+    let parent = DAffine3::from_scale_rotation_translation(
+        DVec3::new(2.0, -1.7, 1.9),
+        DQuat::from_rotation_y(1.0),
+        DVec3::Y * 4.0,
+    );
+    let camera = Camera::looking_at([0.0, 25.0, 40.0], [0.0; 3]);
+    for kind in [FeedKind::List, FeedKind::Field] {
+        for rows in [Instances::from(&rows[..]), matrices.clone()] {
+            let mut scene = Scene::new();
+            scene.environment.sun = Some(Sun { shadows: Shadows::Within(100.0), ..Sun::default() });
+            add(&mut scene, Mesh::plane(), Material::default(), Instance::default().size(60.0));
+            let model = scene.add_model(Mesh::cube().moved([0.6, 0.0, 0.0]).unwrap());
+            let set = with_rig(tiers()[2], |rig| place_by(kind, rig, &mut scene, model, rows));
+            scene.edit(set).unwrap().parent(parent).unwrap();
+            let export = |scene: &Scene, culling| {
+                with_rig(Settings { culling, ..tiers()[2] }, |rig| rig.export(scene, &camera, SIZE))
+            };
+            let lit = export(&scene, true);
+            assert_same(&lit, &export(&scene, false));
+            scene.edit(set).unwrap().casts_shadows(false);
+            assert_ne!(lit.pixels, export(&scene, true).pixels, "no shadow shows");
+        }
+    }
 }
 
 #[test]
