@@ -58,6 +58,8 @@ shared_constants! {
     /// The side of a cell of the pyramid's finest level is 2^this pixels.
     PYRAMID_CELL_LOG2 = 2;
     PYRAMID_LEVELS = 8;
+    /// The pixels that each thread lights on a driver that runs on the CPU.
+    STRIP_PIXELS = 16;
 
     /// The hardware pipelines: back faces culled, both sides drawn, cut-out or dithered, impostor.
     ONE_SIDED_KIND = 0;

@@ -1,25 +1,30 @@
 //! Resolves and lights the pixels that a round has won.
 
 use super::Job;
-use crate::gpu::{
-    pipelines::Program,
-    script::{Script, Work},
-    shaders::Flags,
+use crate::{
+    gpu::{
+        pipelines::Program,
+        script::{Script, Work},
+        shaders::Flags,
+    },
+    layout::STRIP_PIXELS,
 };
 
+/// Mesa's software driver ends a thread's loops after 65,535 turns in all. A light takes up to five for each pixel.
+const MOST_LIGHTS_IN_STRIPS: u32 = 512;
+
 pub fn shade(script: &mut Script, job: Job) {
-    let pixels = job.flags & (Flags::RASTERISERS | Flags::EXPORT | Flags::KEYS | Flags::GUIDE | Flags::RAYS);
-    let outputs = Flags::OCCLUSION | Flags::SUBSURFACE | Flags::SOFTWARE;
-    let flags = pixels | job.flags & (Flags::SURFACING | Flags::IMPOSTORS | Flags::LIGHTING | outputs);
+    let pixels = Flags::RASTERISERS | Flags::EXPORT | Flags::KEYS | Flags::GUIDE | Flags::RAYS;
+    let outputs = Flags::OCCLUSION | Flags::SUBSURFACE;
+    let flags = job.flags & (pixels | Flags::SURFACING | Flags::IMPOSTORS | Flags::LIGHTING | outputs);
     let flags = match job.flags.contains(Flags::TRACED) {
         true => (flags - (Flags::LIGHTING - Flags::RASTERISERS)) | Flags::TRACED,
         false => flags | job.flags & Flags::EFFECTS,
     };
-    let mut work = Work::tiled(job.size());
-    if let Some(tiles) = &job.surfaces.tiles {
-        script.clear(tiles, 0..16);
-        let sift = Program::compute("shade", "sift", pixels);
-        script.dispatch("shade", sift, std::mem::replace(&mut work, Work::Indirect(tiles.clone(), 0)));
-    }
-    script.dispatch("shade", Program::compute("shade", "main", flags), work);
+    let (entry, threads) =
+        match job.flags.contains(Flags::SOFTWARE) && job.frame.light_count <= MOST_LIGHTS_IN_STRIPS {
+            true => ("by_strip", job.size().with_y(job.size().y.div_ceil(STRIP_PIXELS))),
+            false => ("by_pixel", job.size()),
+        };
+    script.dispatch("shade", Program::compute("shade", entry, flags), Work::tiled(threads));
 }

@@ -117,9 +117,10 @@ fn motion_of(id: u32, pixel: vec2u) -> vec2f {
         }
     }
     let at = vertices::vertices_of(entry, record, load_cluster(entry.cluster), triangle_of(id));
-    let weights = vertices::weights_on(entry, record, at, CAMERA, pixel).at;
+    let model = vertices::model_triangle(entry, record, at).corners;
+    let weights = vertices::weights_on(entry, record, at, model, CAMERA, pixel).at;
     let then = vertices::placed(past.record, vertices::model_triangle(past.entry, past.record, at).corners * weights);
-    return pixels_between(then, vertices::placed(record, vertices::model_triangle(entry, record, at).corners * weights), 1.0);
+    return pixels_between(then, vertices::placed(record, model * weights), 1.0);
 }
 
 /// It runs before `shade` retires the round's ids. The background is infinitely far away.

@@ -1,90 +1,50 @@
 // Lights each pixel that this round has won, once.
 
 import package::air::clearness_at;
-import package::bindings::{frame, lists, records, stage};
+import package::bindings::{frame, stage};
 import package::guide::guide_texel;
 import package::host;
 import package::lighting::light;
 import package::maths::MOST_HALF;
-import package::surface::resolve;
+import package::surface::{Triangle, surface_on, triangle_with};
 import package::surfels::{clear_surfel, store_surfel};
-import package::visible::{beats_earlier_rounds, id_at, remember, retire, slot_of};
-
-const TILES_ACROSS: u32 = 64u;
+import package::visible::{beats_earlier_rounds, id_at, remember, retire};
 
 /// Exposed radiance, and in alpha how much of it shows through the fog.
 var radiance_out: texture_storage_2d<rgba16float, write>;
 var guide_out: texture_storage_2d<rgba32uint, write>;
 var shares_out: texture_storage_2d_array<rgba16float, write>;
 
-/// Arguments for `main`, the number of tiles, and then the corner of each tile that has something to light.
-var<storage, read_write> tiles_out: array<atomic<u32>>;
-var<storage> tiles: array<u32>;
-var<workgroup> group_has_work: atomic<u32>;
-
-/// The triangle that this round has put at a pixel. The first round clears a pixel that has none.
-fn id_or_clear(pixel: vec2u) -> u32 {
-    if any(pixel >= frame.size) {
-        return 0u;
-    }
+/// The triangle that this round has won a pixel with, or 0. The first round clears a pixel that has none.
+fn claim(pixel: vec2u) -> u32 {
     let id = id_at(pixel);
-    if id == 0u && stage.is_first != 0u {
-        textureStore(radiance_out, pixel, vec4f());
-        @if(GUIDE) { textureStore(guide_out, pixel, vec4u()); }
-        @if(RAYS) {
-            clear_surfel(pixel);
-        }
-        remember(pixel, 0u);
-    }
-    return id;
-}
-
-/// A driver that runs on the CPU takes both sides of every branch, so it is given only the tiles that need lighting.
-@compute @workgroup_size(8, 8)
-fn sift(@builtin(global_invocation_id) invocation: vec3u, @builtin(local_invocation_index) thread: u32) {
-    atomicStore(&group_has_work, 0u);
-    workgroupBarrier();
-    if id_or_clear(invocation.xy) != 0u {
-        atomicStore(&group_has_work, 1u);
-    }
-    workgroupBarrier();
-    if thread == 0u && atomicLoad(&group_has_work) != 0u {
-        let number = atomicAdd(&tiles_out[3], 1u);
-        atomicStore(&tiles_out[4u + number], invocation.x | (invocation.y << 16u));
-        atomicMax(&tiles_out[0], min(number + 1u, TILES_ACROSS));
-        atomicMax(&tiles_out[1], number / TILES_ACROSS + 1u);
-        atomicStore(&tiles_out[2], 1u);
-    }
-}
-
-@compute @workgroup_size(8, 8)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) within: vec3u) {
-    var pixel = group.xy * 8u + within.xy;
-    @if(SOFTWARE) {
-        let number = group.y * TILES_ACROSS + group.x;
-        if number >= tiles[3] {
-            return;
-        }
-        pixel = vec2u(tiles[4u + number] & 0xffffu, tiles[4u + number] >> 16u) + within.xy;
-    }
-    let id = id_or_clear(pixel);
     if id == 0u {
-        return;
+        if stage.is_first != 0u {
+            textureStore(radiance_out, pixel, vec4f());
+            @if(GUIDE) { textureStore(guide_out, pixel, vec4u()); }
+            @if(RAYS) { clear_surfel(pixel); }
+            remember(pixel, 0u);
+        }
+        return 0u;
     }
     if stage.is_last == 0u {
         retire(pixel);
     }
     if !beats_earlier_rounds(pixel, id) {
-        return;
+        return 0u;
     }
     remember(pixel, id);
-    let surface = resolve(id, pixel);
+    return id;
+}
+
+fn shade(triangle: Triangle, pixel: vec2u) {
+    let surface = surface_on(triangle, pixel);
     @if(RAYS) {
-        store_surfel(pixel, surface, records[lists[slot_of(id)].record]);
+        store_surfel(pixel, surface, triangle.record);
     }
     let lit = light(surface);
     textureStore(radiance_out, pixel, vec4f(lit.total, clearness_at(surface.position)));
-    @if(GUIDE) { textureStore(guide_out, pixel, guide_texel(surface, records[lists[slot_of(id)].record], false)); }
+    @if(GUIDE) { textureStore(guide_out, pixel, guide_texel(surface, triangle.record, false)); }
     @if(OCCLUSION && !TRACED) {
         textureStore(shares_out, pixel, host::AMBIENT_SHARE, vec4f(lit.ambient, 0.0));
         textureStore(shares_out, pixel, host::SUN_SHARE, vec4f(lit.sun, 0.0));
@@ -92,5 +52,42 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) withi
     @if(SUBSURFACE && !TRACED) {
         textureStore(shares_out, pixel, host::DIFFUSE_SHARE, vec4f(lit.diffuse, 0.0));
         textureStore(shares_out, pixel, host::SPREAD_SHARE, vec4f(min(surface.subsurface, vec3f(MOST_HALF)), 0.0));
+    }
+}
+
+@compute @workgroup_size(8, 8)
+fn by_pixel(@builtin(global_invocation_id) thread: vec3u) {
+    if all(thread.xy < frame.size) {
+        let id = claim(thread.xy);
+        if id != 0u {
+            shade(triangle_with(id), thread.xy);
+        }
+    }
+}
+
+/// A driver that runs on the CPU takes both sides of every branch, and reads buffers slowly. So each thread goes down a
+/// strip of pixels, hurries past those with nothing to light, and keeps its triangle for as long as that lasts.
+@compute @workgroup_size(8, 8)
+fn by_strip(@builtin(global_invocation_id) thread: vec3u) {
+    let end = select(0u, min((thread.y + 1u) * host::STRIP_PIXELS, frame.size.y), thread.x < frame.size.x);
+    var y = thread.y * host::STRIP_PIXELS;
+    var triangle = Triangle();
+    var held = 0u;
+    while y < end {
+        var id = 0u;
+        loop {
+            id = claim(vec2u(thread.x, y));
+            y++;
+            if id != 0u || y >= end {
+                break;
+            }
+        }
+        if id != 0u {
+            if id != held {
+                triangle = triangle_with(id);
+                held = id;
+            }
+            shade(triangle, vec2u(thread.x, y - 1u));
+        }
     }
 }

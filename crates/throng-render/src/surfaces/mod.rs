@@ -25,8 +25,6 @@ pub struct Surfaces {
     pub visibility: Option<wgpu::Buffer>,
     /// The hardware rasteriser's ids and depths.
     pub attachments: Option<[wgpu::TextureView; 2]>,
-    /// For a driver that runs on the CPU, the tiles that have something to light.
-    pub tiles: Option<wgpu::Buffer>,
     radiance: wgpu::TextureView,
     /// Two pyramids, which frames use in turn.
     pyramids: wgpu::Buffer,
@@ -86,7 +84,6 @@ impl Surfaces {
                 TextureFormat::Rgba16Float,
                 TextureUsages::STORAGE_BINDING,
             )?,
-            tiles: None,
             history: None,
             winners: None,
             claims: None,
@@ -138,12 +135,6 @@ impl Surfaces {
                 gpu::or_make(&mut self.claims, || per_pixel(device, "claims", self.size, 4))?,
             );
         }
-        if flags.contains(Flags::SOFTWARE) {
-            let bytes = 16 + 4 * u64::from(((self.size + 7) / 8).element_product());
-            let make = || gpu::buffer(device, "tiles", bytes, STORAGE | BufferUsages::INDIRECT);
-            script.bind_buffer("tiles", gpu::or_make(&mut self.tiles, make)?);
-        }
-
         if flags.contains(Flags::SAMPLES) {
             let sum = || {
                 gpu::image(
@@ -213,13 +204,7 @@ impl Surfaces {
     }
 
     pub fn bytes(&self) -> u64 {
-        let buffers = self
-            .visibility
-            .iter()
-            .chain(&self.winners)
-            .chain(&self.claims)
-            .chain(&self.tiles)
-            .chain([&self.pyramids]);
+        let buffers = self.visibility.iter().chain(&self.winners).chain(&self.claims).chain([&self.pyramids]);
         gpu::bytes_of(
             buffers,
             self.attachments

@@ -145,6 +145,17 @@ fn a_thousand_lights_add_up_at_every_pixel() {
     });
 }
 
+#[test]
+fn thousands_of_lights_in_one_place_are_as_bright_as_their_sum() {
+    let [one, many] = [1, 5000].map(|count| {
+        let mut scene = floor();
+        scene.environment.lights = vec![Light::point([0.0, 2.0, 0.0], 6.0 / count as f32).range(20.0); count];
+        with_rig(tiers()[0], |rig| rig.live(&scene, &overhead(4.0), [8, 32]))
+    });
+    assert!(middle(&one)[0] > 100);
+    assert!(one.pixels.iter().zip(&many.pixels).all(|(&a, &b)| distance(a, b) <= 1));
+}
+
 /// Each caster is outside the camera's view, and each lamp shines down through another face of its cube.
 #[test]
 fn shadows_of_many_lights_fall_every_way() {

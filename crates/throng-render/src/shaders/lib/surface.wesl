@@ -2,7 +2,7 @@
 
 import package::bindings::{frame, lists, records};
 import package::host;
-import package::host::{CAMERA, Entry, Part, Record, load_cluster, load_impostor, load_part};
+import package::host::{CAMERA, Cluster, Entry, Part, Record, load_cluster, load_impostor, load_part};
 import package::hooks::run_hook;
 import package::impostors;
 import package::maths::{cofactors, has, normalize_or, sum};
@@ -195,12 +195,40 @@ fn matcap_color(surface: Surface, part: Part) -> vec3f {
     return sample_map(part, host::MATCAP, Uvs(uv.xyxy, vec4f(), vec4f())).rgb;
 }
 
-/// A point of the triangle whose vertices are at these addresses. Where `to_eye` is zero, the camera sees it.
-fn surface_at(entry: Entry, record: Record, at: vec3u, weights: vertices::Weights, to_eye: vec3f) -> Surface {
-    let cluster = load_cluster(entry.cluster);
-    let part = load_part(entry.part);
-    let triangle = vertices::model_triangle(entry, record, at);
-    let model = triangle.corners;
+/// What all points of one instance's triangle share. An impostor has only an entry and a record.
+struct Triangle {
+    entry: Entry,
+    record: Record,
+    cluster: Cluster,
+    part: Part,
+    /// Its vertices' addresses.
+    at: vec3u,
+    model: vertices::ModelTriangle,
+}
+
+fn triangle_at(entry: Entry, record: Record, at: vec3u) -> Triangle {
+    return Triangle(entry, record, load_cluster(entry.cluster), load_part(entry.part), at, vertices::model_triangle(entry, record, at));
+}
+
+fn triangle_with(id: u32) -> Triangle {
+    let entry = lists[slot_of(id)];
+    let record = records[entry.record];
+    @if(IMPOSTORS) {
+        if has(entry.info, host::IS_IMPOSTOR) {
+            return Triangle(entry, record, Cluster(), Part(), vec3u(), vertices::ModelTriangle());
+        }
+    }
+    return triangle_at(entry, record, vertices::vertices_of(entry, record, load_cluster(entry.cluster), triangle_of(id)));
+}
+
+/// Where `to_eye` is zero, the camera sees the point.
+fn surface_at(triangle: Triangle, weights: vertices::Weights, to_eye: vec3f) -> Surface {
+    let entry = triangle.entry;
+    let record = triangle.record;
+    let cluster = triangle.cluster;
+    let part = triangle.part;
+    let at = triangle.at;
+    let model = triangle.model.corners;
     let corners = mat3x3f(placed(record, model[0]), placed(record, model[1]), placed(record, model[2]));
     var surface = plain_surface(entry, record, part, corners * weights.at);
     @if(RAYS) {
@@ -211,7 +239,7 @@ fn surface_at(entry: Entry, record: Record, at: vec3u, weights: vertices::Weight
     let handedness = select(1.0, -1.0, vertices::is_mirrored(record));
     let edges = axes * mat2x3f(model[1] - model[0], model[2] - model[0]);
     surface.face = normalize_or(cross(edges[0], edges[1]), surface.to_eye);
-    let normals = turned(cofactors(axes) * handedness, triangle.normals[0], triangle.normals[1], triangle.normals[2]);
+    let normals = turned(cofactors(axes) * handedness, triangle.model.normals[0], triangle.model.normals[1], triangle.model.normals[2]);
     surface.rounded = normalize_or(normals * weights.at, surface.face);
     @if(RAYS) {
         // The round surface that the normals stand for bulges beyond the triangle, and no facet should shade it.
@@ -275,16 +303,19 @@ fn marked(own: Surface, entry: Entry) -> Surface {
 }
 
 /// `pixel` is of the entry's view, which only a hook's holes need to be other than the camera.
-fn resolve(id: u32, pixel: vec2u) -> Surface {
-    let entry = lists[slot_of(id)];
-    let record = records[entry.record];
+fn surface_on(triangle: Triangle, pixel: vec2u) -> Surface {
+    let entry = triangle.entry;
     @if(IMPOSTORS) {
         if has(entry.info, host::IS_IMPOSTOR) {
-            return marked(resolve_impostor(entry, record, pixel), entry);
+            return marked(resolve_impostor(entry, triangle.record, pixel), entry);
         }
     }
     var view = CAMERA;
     @if(CARVING) { view = vertices::view_of(entry); }
-    let at = vertices::vertices_of(entry, record, load_cluster(entry.cluster), triangle_of(id));
-    return marked(surface_at(entry, record, at, vertices::weights_on(entry, record, at, view, pixel), vec3f()), entry);
+    let weights = vertices::weights_on(entry, triangle.record, triangle.at, triangle.model.corners, view, pixel);
+    return marked(surface_at(triangle, weights, vec3f()), entry);
+}
+
+fn resolve(id: u32, pixel: vec2u) -> Surface {
+    return surface_on(triangle_with(id), pixel);
 }

@@ -233,13 +233,15 @@ fn weights_at(corners: mat3x4f, pixel: vec2u, size: vec2f) -> Weights {
     return Weights(at, across - at * dot(across, vec3f(1.0)), down - at * dot(down, vec3f(1.0)));
 }
 
-/// The weights of a triangle's vertices at a pixel of a view.
-fn weights_on(entry: Entry, record: Record, at: vec3u, view: u32, pixel: vec2u) -> Weights {
-    let corners = mat3x4f(
-        to_clip(view, world_corner(entry, record, at, 0u)),
-        to_clip(view, world_corner(entry, record, at, 1u)),
-        to_clip(view, world_corner(entry, record, at, 2u)),
-    );
+/// The weights of a triangle's vertices at a pixel of a view. `model` is its corners in its model's space.
+fn weights_on(entry: Entry, record: Record, at: vec3u, model: mat3x3f, view: u32, pixel: vec2u) -> Weights {
+    var world = mat3x3f(placed(record, model[0]), placed(record, model[1]), placed(record, model[2]));
+    @if(STROKES) {
+        if has(entry.info, host::IS_STROKE) {
+            world = mat3x3f(stroke_corner(entry, record, at, 0u), stroke_corner(entry, record, at, 1u), stroke_corner(entry, record, at, 2u));
+        }
+    }
+    let corners = mat3x4f(to_clip(view, world[0]), to_clip(view, world[1]), to_clip(view, world[2]));
     var weights = weights_at(corners, pixel, frame.lenses[view].size);
     @if(STROKES) {
         if has(entry.info, host::IS_STROKE) {

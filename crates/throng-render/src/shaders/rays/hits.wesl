@@ -9,7 +9,7 @@ import package::host;
 import package::host::{Entry, Facet, FigurePart, Leaf, Record};
 import package::host::{load_cluster, load_facet, load_figure, load_figurepart, load_leaf, load_part, load_segment};
 import package::maths::{axes_around, has, sum};
-import package::surface::{Surface, surface_at};
+import package::surface::{Surface, surface_at, triangle_at};
 import package::vertices;
 import package::vertices::Weights;
 import package::visible::{key_of, precedes};
@@ -152,7 +152,7 @@ fn surface_of(ray: Ray, hit: Hit, width: f32) -> Surface {
         at = at.xzy;
         weights = Weights(weights.at.xzy, weights.across.xzy, weights.down.xzy);
     }
-    return surface_at(entry, record, at, weights, -ray.direction);
+    return surface_at(triangle_at(entry, record, at), weights, -ray.direction);
 }
 
 /// The share of the rays that a cut-out or blended part stops at a point.
