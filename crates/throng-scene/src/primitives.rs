@@ -109,28 +109,3 @@ fn turned(outlines: &[&[OutlinePoint]], sides: u32) -> Mesh {
     }
     built(data)
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn shapes_enclose_their_volume_and_face_outward() {
-        let shapes = [
-            (Mesh::cube(), 1.0),
-            (Mesh::sphere(96), PI / 6.0),
-            (Mesh::cylinder(96), PI / 4.0),
-            (Mesh::cone(96), PI / 12.0),
-        ];
-        for (mesh, expected) in shapes {
-            let data = mesh.data();
-            let mut volume = 0.0;
-            for triangle in &data.triangles {
-                let [a, b, c] = triangle.map(|i| data.positions[i as usize]);
-                volume += a.dot(b.cross(c)) / 6.0;
-                assert!((b - a).cross(c - a).normalize().dot(data.normals[triangle[0] as usize]) > 0.99);
-            }
-            assert!((volume / expected - 1.0).abs() < 0.003, "{volume} against {expected}");
-        }
-    }
-}

@@ -184,8 +184,11 @@ fn a_real_panorama_lights_from_above() {
 #[test]
 fn poses_match_those_of_the_cpu() {
     let files = ["Fox", "RiggedFigure", "Animation_Skin", "InterpolationTest", "AnimatedMorphCube"];
-    let files = files.into_iter().flat_map(|name| models_in(&folder().join("gltf").join(name)));
-    for path in files.chain([folder().join("nature/packed/goblin.glb")]) {
+    let files = files
+        .into_iter()
+        .map(|name| models_in(&folder().join("gltf").join(name)))
+        .inspect(|found| assert!(!found.is_empty()));
+    for path in files.flatten().chain([folder().join("nature/packed/goblin.glb")]) {
         let (model, mut document) = (throng::load_model(&path).unwrap(), throng::load(&path).unwrap());
         with_rig(Settings { lod: throng::Lod::Finest, ..tiers()[2] }, |rig| {
             let alone = |model: Model, row: Instance| {
@@ -202,6 +205,7 @@ fn poses_match_those_of_the_cpu() {
             let expected = |number: usize, time: f32| {
                 alone(posed(&model, number, time.into(), &[]), Instance::default())
             };
+            assert_eq!(model.animations().is_empty(), path.ends_with("Animation_Skin_11.gltf"));
             if model.animations().is_empty() {
                 // Its skins are baked in, as its joints stand.
                 return assert_alike(

@@ -131,8 +131,11 @@ fn no_file_that_the_input_names_is_replaced_and_a_tables_model_can_stand_up() {
     assert_eq!(folder.run("export in.gltf -o a.glb").status, 0);
     folder.write("a.toml", "version = 1\nmodels.a.file = 'a.glb'\nsets.a.model = 'a'");
     folder.write("a.csv", "x,y\n0,0");
+    let before = std::fs::read(folder.path("a.glb")).unwrap();
     for input in ["a.toml", "a.csv --model a.glb", "a.glb"] {
-        assert!(folder.run(&format!("export {input} -o ./a.glb")).err.contains("is an input"), "{input}");
+        let ran = folder.run(&format!("export {input} -o ./a.glb"));
+        assert!(ran.status == 1 && ran.err.contains("is an input"), "{input}");
+        assert_eq!(std::fs::read(folder.path("a.glb")).unwrap(), before);
     }
     let facts: serde_json::Value =
         serde_json::from_str(&folder.run("info a.csv --model a.glb --model-up z --json").out).unwrap();

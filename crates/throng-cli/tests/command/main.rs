@@ -198,8 +198,11 @@ fn a_turntable_turns_the_model_and_keeps_the_light() {
 fn no_frame_and_no_demo_replaces_an_input() {
     let folder = Folder::new(&[]);
     image::Rgb32FImage::new(8, 4).save(folder.path("sky_1.exr")).unwrap();
+    let before = fs::read(folder.path("sky_1.exr")).unwrap();
     for line in ["demo cubes -o sky_1.exr", "render in.gltf --frames 0..2 -o sky_#.exr"] {
-        assert!(folder.run(&format!("{line} --sky sky_1.exr")).err.contains("is an input"), "{line}");
+        let ran = folder.run(&format!("{line} --sky sky_1.exr"));
+        assert!(ran.status == 1 && ran.err.contains("is an input"), "{line}");
+        assert_eq!(fs::read(folder.path("sky_1.exr")).unwrap(), before);
     }
 }
 

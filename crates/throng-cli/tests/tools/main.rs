@@ -67,13 +67,16 @@ fn every_glb_passes_the_khronos_validator() {
 fn in_usd(folder: &Folder, names: &[String]) -> Vec<Value> {
     let script = format!("{HERE}/open_usd.py");
     let arguments: Vec<&str> = [&script].into_iter().chain(names).map(String::as_str).collect();
-    output_of(folder, "python3", &arguments).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    let output = output_of(folder, "python3", &arguments);
+    assert_eq!(output.lines().count(), names.len());
+    output.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 #[test]
 fn usd_opens_with_the_instances_and_the_bounds_of_the_glb() {
     let folder = Folder::new(&[]);
     let (names, twins) = (exports(&folder, "usda", &[]), exports(&folder, "glb", &[]));
+    // USD gets no lines and points, which widen that file's bounds.
     for (found, twin) in
         in_usd(&folder, &names).into_iter().zip(twins).filter(|(_, twin)| !twin.contains("PrimitiveModes"))
     {

@@ -86,7 +86,7 @@ fn every_format_gives_the_same_rows() {
     let folder = Folder::new();
     let files = ["records.npy", "snappy.parquet", "zstd.parquet"];
     for mapping in [by("kind"), by("age")] {
-        for file in &files[..if cfg!(feature = "parquet") { 3 } else { 1 }] {
+        for file in files {
             assert_eq!(
                 rows(load_table(folder.path(file), &mapping, &[]).unwrap()),
                 rows(read(TREES, &mapping).unwrap()),

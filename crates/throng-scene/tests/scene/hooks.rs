@@ -29,14 +29,5 @@ fn a_fault_is_named_at_its_own_line() {
         assert_eq!(line_of(&format!("\u{feff}{}", source.replace('\n', "\r\n"))), line, "{fault}");
     }
     assert_eq!(line_of("fn other() {}"), 1);
-}
-
-#[test]
-fn the_last_good_hook_stays() {
-    let (mut scene, set) = crate::cubes(Instance::default()).unwrap();
-    let mut reload =
-        |source: &str| Hook::new(source, 1.0).map(|hook| _ = scene.edit(set).unwrap().hook(hook));
-    reload(GOOD).unwrap();
-    assert!(reload("fn vertex(").unwrap_err().to_string().starts_with("line 1, column 11"));
-    assert_eq!(scene.set(set).unwrap().hook(), Hook::new(GOOD, 1.0).ok().as_ref());
+    assert!(Hook::new("fn vertex(", 1.0).unwrap_err().to_string().starts_with("line 1, column 11"));
 }

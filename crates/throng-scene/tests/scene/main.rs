@@ -4,6 +4,7 @@ mod fields;
 mod hooks;
 mod models;
 mod placing;
+mod tracks;
 
 use fastrand::Rng;
 use glam::{Affine3A, DAffine3, DVec3, Mat4, Quat, Vec3};
@@ -108,9 +109,9 @@ fn primitives_fill_the_unit_cube_and_face_outwards() {
     use std::f32::consts::PI;
     for (mesh, volume) in [
         (Mesh::cube(), 1.0),
-        (Mesh::sphere(64), PI / 6.0),
-        (Mesh::cylinder(64), PI / 4.0),
-        (Mesh::cone(64), PI / 12.0),
+        (Mesh::sphere(96), PI / 6.0),
+        (Mesh::cylinder(96), PI / 4.0),
+        (Mesh::cone(96), PI / 12.0),
         (Mesh::plane(), 0.0),
     ] {
         let data = mesh.data();
@@ -124,7 +125,7 @@ fn primitives_fill_the_unit_cube_and_face_outwards() {
                     .all(|&vertex| data.normals[vertex as usize].dot((b - a).cross(c - a).normalize()) > 0.9)
             );
         }
-        assert!((found - volume).abs() < 0.005, "{mesh:?}: {found}");
+        assert!((found - volume).abs() <= 0.003 * volume, "{mesh:?}: {found}");
         assert!((mesh.bounds().half().x - 0.5).abs() < 1e-6 && mesh.bounds().center().length() < 1e-6);
     }
 }

@@ -1,42 +1,9 @@
-//! What a change to a scene shows, uploads and frees.
+//! What a change to a scene shows and frees.
 
 use fastrand::Rng;
 use throng::{ColorSpace, prelude::*};
 
 use crate::{rig::*, scenes::*};
-
-#[test]
-fn only_what_changed_is_uploaded() {
-    let rng = &mut Rng::with_seed(1);
-    on_each_tier(|rig| {
-        let mut scene = dark();
-        let set = add(
-            &mut scene,
-            Mesh::cube(),
-            unlit(),
-            (0..5000).map(|_| tumbled(rng, 30.0)).collect::<Instances>(),
-        );
-        let mut uploaded = |scene: &Scene| {
-            rig.live(scene, &overhead(64.0), [8, 8]);
-            rig.stats().uploaded_bytes
-        };
-        assert!(uploaded(&scene) > 5000 * 40);
-        assert_eq!(uploaded(&scene), 0);
-        scene.edit(set).unwrap().parent(DAffine3::from_rotation_y(1.0)).unwrap();
-        assert!(uploaded(&scene) < 400);
-        scene.edit(set).unwrap().tints(vec![RED; 5000]).unwrap();
-        assert_eq!(uploaded(&scene), 5000 * 12);
-        // The first move gives up the sorted order.
-        for most in [5000 * 41, 5000 * 12] {
-            scene
-                .edit(set)
-                .unwrap()
-                .positions((0..5000).map(|_| vector(rng, 30.0)).collect::<Vec<_>>())
-                .unwrap();
-            assert!((5000 * 12..=most).contains(&uploaded(&scene)));
-        }
-    });
-}
 
 #[test]
 fn a_scene_looks_the_same_however_it_was_arrived_at() {
@@ -89,7 +56,7 @@ fn copy_of(scene: &Scene) -> Scene {
 }
 
 #[test]
-fn a_set_that_comes_to_rest_is_sorted_again_and_stays_for_ten_thousand_frames() {
+fn a_set_that_comes_to_rest_stays_for_ten_thousand_frames() {
     let mut scene = dark();
     let line: Vec<Vec3> = (0..200).map(|x| Vec3::X * x as f32).collect();
     let set = add(&mut scene, Mesh::plane(), unlit(), Instances::at(vec![Vec3::splat(900.0); 200]));

@@ -210,6 +210,28 @@ fn instances_hide_and_are_hidden_by_the_hosts_geometry() {
 }
 
 #[test]
+fn over_the_hosts_contents_the_default_view_holds_still() {
+    let mut scene = dark();
+    add(&mut scene, Mesh::plane(), unlit(), Instance::default().yaw(0.3).size(4.0));
+    with_rig(tiers()[0], |rig| {
+        let host = Host::new(rig, TextureFormat::Depth32Float, 1, DepthOrder::Reversed);
+        rig.view = View::new();
+        let [first, second] = [(); 2].map(|()| {
+            rig.submit(|rig, encoder| {
+                host.pass(encoder, true);
+                rig.renderer
+                    .render(encoder, &scene, &overhead(8.0), &mut rig.view, host.target().over_contents())
+                    .unwrap();
+            });
+            assert_eq!(rig.view.jitter(), Vec2::ZERO);
+            rig.gpu.read(&host.resolved).unwrap()
+        });
+        assert_color(middle(&first), [1.0; 3]);
+        assert_same(&first, &second);
+    });
+}
+
+#[test]
 fn shadows_go_both_ways() {
     let mut scene = dark();
     scene.environment.sun = Some(Sun { direction: Vec3::new(0.0, -1.0, 1.0), ..Sun::default() });

@@ -419,13 +419,7 @@ fn a_feeds_shadow_follows_it_between_the_samples_of_an_export() {
     let set = scene.add_feed(model).unwrap();
     with_rig(tiers()[0], |rig| {
         let [here, gone] = [0.0, 30.0].map(|x| Mat4::from_translation(Vec3::new(x, 1.0, -3.0)));
-        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
-        let buffer = rig.gpu.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: Feed::INSTANCE_BYTES,
-            usage,
-            mapped_at_creation: false,
-        });
+        let buffer = storage(rig, &[0.0; 20]);
         rig.renderer.feed(&scene, set, Feed::of_instances(&buffer, 1)).unwrap();
         let target = rig.gpu.target([8, 8]).unwrap();
         let [dark, half, lit] = [[here, here], [here, gone], [gone, gone]].map(|places| {

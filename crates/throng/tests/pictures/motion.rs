@@ -50,17 +50,21 @@ fn rows_match_by_place_while_their_count_stays_and_by_id_anyway() {
             let mut scene = dark();
             let model = scene.add_model(Mesh::plane());
             let set = place_by(feed, rig, &mut scene, model, tile(0.0, 0.0).into());
+            // The camera alone moves everything up by a pixel.
+            let mut camera = overhead(8.0);
+            camera.position.z -= 0.375;
             let mut step = |rows: &[Instance]| {
                 replace(rig, &mut scene, set, rows);
-                motion(rig, &scene, &overhead(8.0), [LEFT, RIGHT])
+                camera.position.z += 0.125;
+                motion(rig, &scene, &camera, [LEFT, RIGHT])
             };
             step(&[tile(-3.5, 0.0), tile(3.0, 1.0)]);
-            assert_moved(step(&[tile(-3.0, 0.0), tile(3.0, 0.0)]), [[4.0, 0.0], [0.0, -8.0]]);
-            assert_moved(step(&[tile(0.0, 3.0), tile(-3.0, 0.0), tile(3.2, 0.0)]), [[0.0; 2]; 2]);
+            assert_moved(step(&[tile(-3.0, 0.0), tile(3.0, 0.0)]), [[4.0, -1.0], [0.0, -9.0]]);
+            assert_moved(step(&[tile(0.0, 3.0), tile(-3.0, 0.0), tile(3.2, 0.0)]), [[0.0, -1.0]; 2]);
             step(&[tile(-3.5, 0.0).id(7), tile(3.0, 1.0).id(u32::MAX)]);
             assert_moved(
                 step(&[tile(0.0, 3.0).id(1), tile(3.0, 0.0).id(7), tile(-3.0, 0.0).id(9)]),
-                [[0.0, 0.0], [52.0, 0.0]],
+                [[0.0, -1.0], [52.0, -1.0]],
             );
         }
     });

@@ -5,10 +5,6 @@ use throng::{Part, prelude::*};
 
 use crate::{rig::*, scenes::*};
 
-fn with_small_lists(settings: Settings) -> Settings {
-    Settings { scratch_bytes: 16 << 10, page_bytes: 64 << 10, ..settings }
-}
-
 #[test]
 fn in_an_export_the_earlier_set_wins_and_then_the_earlier_row() {
     let rng = &mut Rng::with_seed(1);

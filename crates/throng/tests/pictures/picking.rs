@@ -1,6 +1,6 @@
-use throng::{AlphaMode, ColorSpace, Hit, Part, Region, prelude::*};
+use throng::{AlphaMode, ColorSpace, FeedKind, Hit, Part, Region, prelude::*};
 
-use crate::{feeds::fed, rig::*, scenes::*};
+use crate::{feeds::place_by, rig::*, scenes::*};
 
 pub fn hits(rig: &mut Rig, scene: &Scene, camera: &Camera, region: Region) -> Vec<Hit> {
     let pick = rig.view.pick(region);
@@ -17,20 +17,10 @@ fn a_pixel_gives_the_id_part_position_normal_and_depth_from_every_feed() {
     let rows = [Instance::at([0.0, 0.0, -40.0]), Instance::default().size(2.0)];
     let camera = Camera::looking_at(origin + DVec3::new(3.0, 1.0, 8.0), origin + DVec3::new(0.2, 0.3, 1.0));
     on_each_tier(|rig| {
-        for feed in 0..3 {
+        for feed in [FeedKind::List, FeedKind::Field, FeedKind::Gpu] {
             let mut scene = dark();
             let model = scene.add_model(Model::from_parts(parts.clone()).unwrap());
-            let set = [
-                |scene: &mut Scene, model| scene.place(model, Instances::new()),
-                Scene::add_field,
-                Scene::add_feed,
-            ][feed](&mut scene, model)
-            .unwrap();
-            match feed {
-                0 => _ = scene.edit(set).unwrap().instances(rows).unwrap(),
-                1 => _ = scene.insert_all(set, rows).unwrap(),
-                _ => rig.renderer.feed(&scene, set, fed(rig, &rows, 2)).unwrap(),
-            }
+            let set = place_by(feed, rig, &mut scene, model, rows.into());
             scene.edit(set).unwrap().origin(origin).unwrap();
             let (pick, sky) = (rig.view.pick(Region::Pixel([31, 31])), rig.view.pick(Region::Pixel([0, 0])));
             rig.live(&scene, &camera, [63, 63]);
@@ -58,9 +48,7 @@ fn circles_and_rectangles_give_each_instance_once_from_the_middle_outwards() {
         (0..256).map(|n| Instance::at([(n % 16) as f32 - 7.5, 0.0, (n / 16) as f32 - 7.5])).collect();
     let mut scene = dark();
     add(&mut scene, Mesh::plane(), unlit(), rows);
-    for settings in
-        tiers().into_iter().chain([Settings { scratch_bytes: 16 << 10, page_bytes: 64 << 10, ..tiers()[1] }])
-    {
+    for settings in tiers().into_iter().chain([with_small_lists(tiers()[1])]) {
         with_rig(settings, |rig| {
             let mut rows = |region| {
                 hits(rig, &scene, &overhead(16.0), region).iter().map(|hit| hit.id.row()).collect::<Vec<_>>()

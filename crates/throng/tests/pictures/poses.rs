@@ -204,22 +204,3 @@ fn a_pose_that_enlarges_or_mirrors_a_mesh_shows_it_as_it_is() {
         assert!(flip < 0.005, "{flip} at {scale}");
     }
 }
-
-#[test]
-fn a_step_that_is_keyed_on_a_frame_shows_in_that_frame() {
-    for rate in [24.0, 30.0, 60.0] {
-        let frames = || (0..200).map(f64::from);
-        let track = Track {
-            target: 0,
-            property: Property::Translation,
-            interpolation: Interpolation::Step,
-            times: frames().map(|frame| (frame / rate) as f32).collect(),
-            keys: frames().map(DVec4::splat).collect(),
-        };
-        for frame in frames() {
-            let mut local = Local::default();
-            track.apply(frame / rate, &mut local);
-            assert_eq!(local.translation.x, frame);
-        }
-    }
-}

@@ -55,6 +55,10 @@ pub fn tiers() -> [Settings; 3] {
     )
 }
 
+pub fn with_small_lists(settings: Settings) -> Settings {
+    Settings { scratch_bytes: 16 << 10, page_bytes: 64 << 10, ..settings }
+}
+
 /// Its live frames are exact, and depend on none before.
 pub fn plain_view() -> View {
     View::with(throng::AntiAliasing::Off)

@@ -3,7 +3,7 @@
 use throng::{AntiAliasing, Headless, Picture, prelude::*};
 use throng_bench::Likeness;
 
-use crate::{picking::hits, rig::*, scenes::*};
+use crate::{feeds::fed, picking::hits, poses::arm, rig::*, scenes::*};
 
 const WIDE: [u32; 2] = [192, 128];
 
@@ -30,9 +30,11 @@ fn live_frames_converge_on_an_export_dithers_included() {
             &(0..24).rev().map(|step| rig.live(&scene, &camera(step), WIDE)).last().unwrap(),
             &reference,
         );
-        let resting = flip(&(0..60).map(|_| rig.live(&scene, &camera(0), WIDE)).last().unwrap(), &reference);
-        println!("off {off},  moving {moving}, resting {resting}");
-        assert!(resting < 0.03 && moving < 0.06);
+        let rested = (0..60).map(|_| rig.live(&scene, &camera(0), WIDE)).last().unwrap();
+        let resting = flip(&rested, &reference);
+        let worst = rested.pixels.iter().zip(&reference.pixels).map(|(&a, &b)| distance(a, b)).max().unwrap();
+        println!("off {off}, moving {moving}, resting {resting}, worst {worst}");
+        assert!(resting < 0.03_f32.min(0.5 * off) && moving < 0.06 && worst < 64);
         // A long rest does not hold back what changes after it.
         scene.edit(veiled).unwrap().opacity(0.0).unwrap();
         let after = (0..6).map(|_| rig.live(&scene, &camera(0), WIDE)).last().unwrap();
@@ -212,4 +214,35 @@ fn what_is_removed_leaves_no_ghost() {
         });
         assert_alike(&after_black, &after_red);
     });
+}
+
+/// Lets a view rest on something bright, which `change` takes away with no edit of the scene.
+fn assert_noticed(rig: &mut Rig, mut scene: Scene, change: impl FnOnce(&Rig, &mut Scene)) {
+    let camera = Camera::looking_at([0.0, 0.5, 4.0], [0.0, 0.5, 0.0]);
+    (rig.view, scene.environment.ambient) = (View::new(), Ambient::uniform([1.0; 3]));
+    assert!(middle(&(0..12).map(|_| rig.live(&scene, &camera, SIZE)).last().unwrap())[0] > 99);
+    change(rig, &mut scene);
+    assert_color(middle(&rig.live(&scene, &camera, SIZE)), BLACK);
+}
+
+#[test]
+fn a_view_at_rest_notices_what_a_kernel_writes() {
+    let mut scene = dark();
+    let model = scene.add_model(Mesh::cube());
+    let set = scene.add_feed(model).unwrap();
+    with_rig(tiers()[2], |rig| {
+        let feed = fed(rig, &[Instance::default().size(2.0)], 1);
+        rig.renderer.feed(&scene, set, feed.clone()).unwrap();
+        assert_noticed(rig, scene, |rig, _| {
+            rig.gpu.queue.write_buffer(&feed.buffer, feed.count.unwrap(), &[0; 4])
+        });
+    });
+}
+
+#[test]
+fn a_view_at_rest_notices_what_time_does() {
+    let mut scene = dark();
+    let model = scene.add_model(arm());
+    scene.place(model, Instance::default().animation(1)).unwrap();
+    with_rig(tiers()[2], |rig| assert_noticed(rig, scene, |_, scene| scene.time = 0.7));
 }

@@ -15,6 +15,31 @@ fn places(rng: &mut Rng, count: usize) -> Vec<Vec3> {
 }
 
 #[test]
+fn only_what_changed_is_uploaded() {
+    let rng = &mut Rng::with_seed(1);
+    on_each_tier(|rig| {
+        let mut scene = dark();
+        let set = add(
+            &mut scene,
+            Mesh::cube(),
+            unlit(),
+            (0..5000).map(|_| tumbled(rng, 30.0)).collect::<Instances>(),
+        );
+        assert!(uploaded(rig, &scene) > 5000 * 40);
+        assert_eq!(uploaded(rig, &scene), 0);
+        scene.edit(set).unwrap().parent(DAffine3::from_rotation_y(1.0)).unwrap();
+        assert!(uploaded(rig, &scene) < 400);
+        scene.edit(set).unwrap().tints(vec![RED; 5000]).unwrap();
+        assert_eq!(uploaded(rig, &scene), 5000 * 12);
+        // The first move gives up the sorted order.
+        for most in [5000 * 41, 5000 * 12] {
+            scene.edit(set).unwrap().positions(places(rng, 5000)).unwrap();
+            assert!((5000 * 12..=most).contains(&uploaded(rig, &scene)));
+        }
+    });
+}
+
+#[test]
 fn a_column_that_comes_again_unchanged_is_not_sent() {
     let rng = &mut Rng::with_seed(1);
     let (positions, tints) = (places(rng, 5000), places(rng, 5000));

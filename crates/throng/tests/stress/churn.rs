@@ -216,6 +216,25 @@ pub fn a_growing_list_leaves_nothing_behind(gpu: &Gpu) {
     assert!(held[10..].iter().all(|&bytes| bytes <= held[9] + SLACK), "{held:?}");
 }
 
+pub fn a_removed_feed_leaves_nothing_behind(gpu: &Gpu) {
+    let (mut scene, target) = (dark(), gpu.target([1; 2]).unwrap());
+    let model = scene.add_model(Mesh::plane());
+    let set = scene.add_feed(model).unwrap();
+    let (mut renderer, mut view) =
+        (Renderer::new(&gpu.device, &gpu.queue, Settings::default()).unwrap(), View::new());
+    let (size, usage) = (8 * SLACK, wgpu::BufferUsages::STORAGE);
+    let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
+    renderer.feed(&scene, set, Feed::of_instances(&gpu.device.create_buffer(&descriptor), 1)).unwrap();
+    let mut held = |scene: &Scene| {
+        (0..20)
+            .for_each(|_| draw(gpu, (&mut renderer, &mut view), (scene, &overhead(1.0)), &target).unwrap());
+        allocated(gpu)
+    };
+    let before = held(&scene);
+    scene.remove_set(set).unwrap();
+    assert!(held(&scene) + size <= before + SLACK);
+}
+
 /// By half way, the shaders have been compiled.
 pub fn memory_stays_flat(gpu: &Gpu, frames: u32) {
     let mut world = World::new(gpu);
