@@ -7,7 +7,7 @@ use super::memory;
 use crate::RenderError;
 
 const CHUNK: u64 = 1 << 18;
-/// Frames for which a belt must have been far too large before it is replaced. Each view counts as one.
+/// Large uploads recur if they come within so many frames. Each view counts as one.
 const PATIENCE: u32 = 32;
 /// Bytes that one thread copies at a time.
 const SLAB: usize = 1 << 19;
@@ -19,12 +19,23 @@ pub struct Uploader {
     chunks: Vec<wgpu::Buffer>,
     /// Bytes sent in this frame.
     sent: u64,
+    /// Frames for which the belt has been far too large.
     roomy_frames: u32,
+    /// Frames in which a large upload would show that the last belt was dropped too soon.
+    probation: u32,
+    is_patient: bool,
 }
 
 impl Uploader {
     pub fn new(device: &wgpu::Device) -> Self {
-        Self { belt: StagingBelt::new(device.clone(), CHUNK), chunks: Vec::new(), sent: 0, roomy_frames: 0 }
+        Self {
+            belt: StagingBelt::new(device.clone(), CHUNK),
+            chunks: Vec::new(),
+            sent: 0,
+            roomy_frames: 0,
+            probation: 0,
+            is_patient: false,
+        }
     }
 
     /// Starts a frame.
@@ -37,13 +48,16 @@ impl Uploader {
         Upload { device, encoder, uploader: self }
     }
 
-    /// Ends a frame.
+    /// Ends a frame. Freeing a load's staging memory stalls a frame too, so that follows the load at once, unless
+    /// large uploads recur.
     pub fn finish(&mut self, device: &wgpu::Device, encoder: &wgpu::CommandEncoder) {
         self.belt.finish_and_recall_on_submit(encoder);
         let is_roomy = memory::bytes_of(&self.chunks, []) > 8 * (self.sent + CHUNK);
         self.roomy_frames = if is_roomy { self.roomy_frames + 1 } else { 0 };
-        if self.roomy_frames > PATIENCE {
-            *self = Self::new(device);
+        self.is_patient |= is_roomy && self.probation > 0;
+        self.probation = self.probation.saturating_sub(1);
+        if self.roomy_frames > if self.is_patient { PATIENCE } else { 0 } {
+            *self = Self { probation: PATIENCE, ..Self::new(device) };
         }
     }
 

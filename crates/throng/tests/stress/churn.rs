@@ -216,6 +216,24 @@ pub fn a_growing_list_leaves_nothing_behind(gpu: &Gpu) {
     assert!(held[10..].iter().all(|&bytes| bytes <= held[9] + SLACK), "{held:?}");
 }
 
+/// Every eighth frame sends 12 MB.
+pub fn staging_memory_goes_right_after_a_load_and_stays_if_loads_recur(gpu: &Gpu) {
+    const ROWS: usize = 1_000_000;
+    let (mut scene, target) = (dark(), gpu.target([1; 2]).unwrap());
+    let set = add(&mut scene, Mesh::plane(), unlit(), Instances::at(vec![[9.0; 3]; ROWS]));
+    scene.edit(set).unwrap().reserve(ROWS).unwrap();
+    let (mut renderer, mut view) =
+        (Renderer::new(&gpu.device, &gpu.queue, Settings::default()).unwrap(), View::new());
+    let held: [u64; 80] = std::array::from_fn(|frame| {
+        if frame % 8 == 0 {
+            scene.edit(set).unwrap().positions(vec![[9.0 + frame as f32; 3]; ROWS]).unwrap();
+        }
+        draw(gpu, (&mut renderer, &mut view), (&scene, &overhead(1.0)), &target).unwrap();
+        allocated(gpu)
+    });
+    assert!(held[8..].iter().all(|&bytes| bytes.abs_diff(held[2] + 12 * ROWS as u64) < SLACK), "{held:?}");
+}
+
 pub fn a_removed_feed_leaves_nothing_behind(gpu: &Gpu) {
     let (mut scene, target) = (dark(), gpu.target([1; 2]).unwrap());
     let model = scene.add_model(Mesh::plane());

@@ -21,6 +21,7 @@ fn a_long_run_leaks_nothing_and_a_renderer_outlasts_running_out_of_memory() {
     let frames = std::env::var("THRONG_FRAMES").map_or(1200, |text| text.parse().unwrap());
     churn::memory_stays_flat(&open(), frames);
     churn::a_growing_list_leaves_nothing_behind(&open());
+    churn::staging_memory_goes_right_after_a_load_and_stays_if_loads_recur(&open());
     churn::a_removed_feed_leaves_nothing_behind(&open());
     exhaustion::every_allocation_may_fail(&open());
 }
