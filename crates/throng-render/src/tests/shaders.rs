@@ -59,8 +59,11 @@ fn variants() -> Vec<Program> {
         ("identify", &["main"], pixels | surfacing | Flags::IMPOSTORS),
         ("raster", &["main"], both | holes | Flags::SHADOWS | Flags::TIES | shaping),
         ("pyramid", &["base", "top"], both),
-        ("shade", &["by_pixel"], pixels | surfacing | Flags::IMPOSTORS | Flags::LIGHTING | screen),
-        ("shade", &["by_strip"], pixels),
+        (
+            "shade",
+            &["by_pixel", "by_strip"],
+            pixels | surfacing | Flags::IMPOSTORS | Flags::LIGHTING | screen,
+        ),
         ("blur_sky", &["main"], Flags::SKIES),
         ("keep_shadows", &["main"], both | Flags::SHADOWS),
         ("screen", &["occlude", "finish"], screen),

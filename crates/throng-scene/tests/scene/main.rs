@@ -119,6 +119,7 @@ fn primitives_fill_the_unit_cube_and_face_outwards() {
         for triangle in &data.triangles {
             let [a, b, c] = triangle.map(|vertex| data.positions[vertex as usize]);
             found += a.dot(b.cross(c)) / 6.0;
+            assert!(data.normals[triangle[0] as usize].dot((b - a).cross(c - a).normalize()) > 0.99);
             assert!(
                 triangle
                     .iter()
